@@ -1,0 +1,30 @@
+BASE ?= HEAD
+CAND ?= WORKTREE
+
+# Values reach the shell as variables, so quotes and spaces in them stay text.
+export BASE CAND SUITE CLASS INTENDED ONLY REPO
+
+.PHONY: ground-gate test lint bench
+
+ground-gate:
+	@scripts/setup.sh browser
+	@cargo run --release --locked --package ground-gate -- run --base "$$BASE" --cand "$$CAND" \
+		$(if $(SUITE),--suite "$$SUITE") $(if $(CLASS),--class "$$CLASS") \
+		$(if $(INTENDED),--intended "$$INTENDED") $(if $(ONLY),--only "$$ONLY") \
+		$(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
+
+test:
+	@scripts/setup.sh browser git-lfs node
+	cargo test --workspace --locked
+
+lint:
+	@scripts/setup.sh node actionlint
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	npx biome ci --error-on-warnings
+	npx tsc
+	scripts/lint-workflows.sh
+
+bench:
+	@scripts/setup.sh browser node
+	cargo bench --locked --package ground-gate --bench peers

@@ -1,0 +1,7 @@
+//! Answers one question: does the candidate commit draw the same picture as the base commit, as fast?
+
+pub mod build;
+pub mod cli;
+pub mod judge;
+pub mod pictures;
+pub mod process;

@@ -1,0 +1,28 @@
+//! The rows of the checks suite.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+/// One check, on one view if it has any.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CheckRow {
+    /// Unique in a run: the check's name, then the view's where its case has several.
+    pub name: String,
+    pub check: String,
+    /// The place of its check in the unsharded run. Merging sorts by it, stably.
+    pub order: usize,
+    /// What the check protects, from the config.
+    pub about: String,
+    /// `None` is "not applicable": shown with its reason, and never counted as a pass.
+    pub verdict: Option<Verdict>,
+    /// What was measured in the candidate, with its unit.
+    pub value: Option<String>,
+    pub base_value: Option<String>,
+    /// In words: `at most 0.035`.
+    pub limit: String,
+    /// Why it did not pass.
+    pub reason: Option<String>,
+    /// Lines behind the value: each match, each function.
+    pub details: Vec<String>,
+}

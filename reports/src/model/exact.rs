@@ -1,0 +1,162 @@
+//! The rows of the exact suite.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+/// One pose of one view of a case.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ViewRow {
+    /// Unique in a run: `home 640x360@1`, then its backend, matrix values and pose if it has them.
+    pub name: String,
+    pub case: String,
+    /// The place of its view in the unsharded run. Merging sorts by it, stably.
+    pub order: usize,
+    pub path: String,
+    pub viewport: String,
+    /// Its values of the case's matrix, in the config's order.
+    pub matrix: Vec<(String, String)>,
+    pub verdict: Verdict,
+    /// Declared to change: a difference is shown and does not fail.
+    pub intended: bool,
+    /// Why it failed or is incomplete, a sentence each: what broke, by how much, against which limit.
+    pub reasons: Vec<String>,
+    /// What else was noticed. Notes never decide.
+    pub notes: Vec<String>,
+    pub buffers: Vec<BufferRow>,
+    /// The earliest render target whose contents differ.
+    pub first_diverged: Option<String>,
+    /// A shell command that runs this view alone.
+    pub rerun: String,
+}
+
+impl ViewRow {
+    /// Whether any judged buffer differs.
+    pub fn differs(&self) -> bool {
+        self.buffers.iter().any(BufferRow::differs)
+    }
+}
+
+/// One captured buffer, in both builds.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BufferRow {
+    /// `page`, `canvas`, `canvas/float`, a name from the case, or a pass.
+    pub name: String,
+    /// Whether it decides. The others only explain.
+    pub judged: bool,
+    pub base: Option<BufferFacts>,
+    pub candidate: Option<BufferFacts>,
+    /// Present where a judged buffer's contents differ at the same size and format.
+    pub score: Option<Score>,
+    pub pictures: Option<Pictures>,
+}
+
+impl BufferRow {
+    /// Whether it is judged, and differs in contents, size, format or elements drawn.
+    pub fn differs(&self) -> bool {
+        let scored_equal = self.score.as_ref().is_some_and(|score| score.differing == 0);
+        let drawn = |facts: &Option<BufferFacts>| facts.as_ref().map(|facts| facts.elements);
+        self.judged
+            && (drawn(&self.base) != drawn(&self.candidate) || self.base != self.candidate && !scored_equal)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BufferFacts {
+    pub width: u32,
+    pub height: u32,
+    pub format: Format,
+    /// BLAKE3 of the samples, in hex.
+    pub checksum: String,
+    pub elements: Elements,
+}
+
+/// The type of each of a pixel's four channels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    U8,
+    U16,
+    F16,
+    F32,
+    U32,
+}
+
+/// What was drawn into a buffer in the last frame that drew into it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Elements {
+    pub points: u64,
+    pub lines: u64,
+    pub triangles: u64,
+}
+
+/// How two buffers of one size and format differ. `None` in a measure means that it has no finite value.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub pixels: u64,
+    pub differing: u64,
+    pub drift: u64,
+    pub flips: u64,
+    /// The worst pixel: in ULP16 for float buffers, in levels for the others.
+    pub max_distance: Option<f64>,
+    pub energy_change: Option<f64>,
+    pub tile_p999: Option<f64>,
+    /// The largest flip, over the base's peak value.
+    pub largest_flip: Option<f64>,
+    /// Pixels where only one build has a NaN or an infinity.
+    pub non_finite: u64,
+    /// The box around every differing pixel.
+    pub region: Option<Region>,
+    /// Present for 8-bit and 16-bit buffers.
+    pub levels: Option<Levels>,
+    /// Present for pick buffers.
+    pub picks: Option<Picks>,
+}
+
+/// In pixels from the top left.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// Changes in 8-bit levels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Levels {
+    pub mean_change: f64,
+    pub tile_p999: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Picks {
+    /// Pixels where either build picked something.
+    pub hit: u64,
+    pub node_mismatches: u64,
+}
+
+/// Files for a differing buffer, as `/`-separated paths from the report's folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pictures {
+    pub base: Option<String>,
+    pub candidate: Option<String>,
+    pub heatmap: Option<String>,
+    /// Base, candidate and heatmap side by side.
+    pub sheet: Option<String>,
+    pub base_exr: Option<String>,
+    pub candidate_exr: Option<String>,
+    /// A script holding both buffers' samples, which `report.html` can load from disk.
+    pub raw: Option<String>,
+}
+
+/// One picture of every view of a case that has a matrix.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    pub case: String,
+    pub sheet: String,
+    /// The names of the views in it, row by row.
+    pub views: Vec<String>,
+    pub columns: usize,
+}

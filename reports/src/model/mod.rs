@@ -1,0 +1,77 @@
+//! What `report.json` holds. A field added later needs `#[serde(default)]`, so that stored reports still open.
+
+mod check;
+mod exact;
+mod perf;
+mod run;
+
+pub use check::*;
+pub use exact::*;
+pub use perf::*;
+pub use run::*;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of `report.json` that this release writes.
+pub const SCHEMA: u32 = 1;
+
+/// The answer of a run, or of one row of it. The worse verdict is the greater.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Pass,
+    #[default]
+    Incomplete,
+    Fail,
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Pass => "PASS",
+            Self::Incomplete => "INCOMPLETE",
+            Self::Fail => "FAIL",
+        })
+    }
+}
+
+/// One run of the gate.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    pub verdict: Verdict,
+    pub gate_version: String,
+    pub label: String,
+    /// Seconds since the Unix epoch.
+    pub started: u64,
+    pub seconds: f64,
+    pub base: Side,
+    pub candidate: Side,
+    pub machine: Machine,
+    pub options: Options,
+    pub views: Vec<ViewRow>,
+    pub sweeps: Vec<Sweep>,
+    pub checks: Vec<CheckRow>,
+    pub perf: Vec<PerfRow>,
+    /// Reasons that keep the whole run from a PASS, such as a missing shard.
+    pub gaps: Vec<String>,
+    /// What a reader should know before trusting the rows: a busy host, configs that differ.
+    pub warnings: Vec<String>,
+    /// What this run did not look at: suites not run, cases left out, masked areas.
+    pub not_verified: Vec<String>,
+    /// URLs outside the builds that pages asked for and did not get.
+    pub blocked: Vec<String>,
+    /// What the config leaves to a person. The gate never ticks these.
+    pub manual: Vec<String>,
+}
+
+impl Report {
+    /// The worst verdict of any row. A run that judged nothing, or has a gap, is never a PASS.
+    pub fn overall(&self) -> Verdict {
+        let views = self.views.iter().map(|view| view.verdict);
+        let checks = self.checks.iter().filter_map(|check| check.verdict);
+        let perf = self.perf.iter().map(|row| row.verdict);
+        let gaps = self.gaps.iter().map(|_| Verdict::Incomplete);
+        views.chain(checks).chain(perf).chain(gaps).max().unwrap_or(Verdict::Incomplete)
+    }
+}

@@ -1,0 +1,103 @@
+//! The rows of the perf suite.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+/// One measured view.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PerfRow {
+    pub name: String,
+    pub case: String,
+    /// The place of its view in the unsharded run. Merging sorts by it, stably.
+    pub order: usize,
+    pub verdict: Verdict,
+    /// Why it failed or is incomplete, a sentence each.
+    pub reasons: Vec<String>,
+    pub notes: Vec<String>,
+    /// What stopped the measurement, if anything did.
+    pub fault: Option<Fault>,
+    pub metrics: Vec<Metric>,
+    pub counters: Vec<Counter>,
+    pub passes: Vec<PassTime>,
+    /// The case's absolute limit on `gpuMs`, judged on hardware only.
+    pub budget_ms: Option<f64>,
+    /// How many timing metrics the whole run has. They share its allowance of false FAILs.
+    pub metrics_in_run: usize,
+    pub rerun: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+/// One value a round from each arm. An arm that does not report the value is empty.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Samples {
+    pub base: Vec<f64>,
+    pub candidate: Vec<f64>,
+    pub control: Vec<f64>,
+}
+
+/// A timing, in milliseconds.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    pub name: String,
+    pub samples: Samples,
+    /// A difference below this many milliseconds is not judged.
+    pub resolution: f64,
+    /// Both are `None`, shown as `n/a`, when a build does not report the metric.
+    pub bootstrap: Option<Bootstrap>,
+    pub confirmed: Option<Confirmed>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    Pass,
+    Win,
+    Fail,
+    BelowResolution,
+    #[default]
+    Undecided,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bootstrap {
+    pub finding: Finding,
+    /// The candidate's median over the base's.
+    pub ratio: f64,
+    /// The 95% interval of that ratio.
+    pub interval: [f64; 2],
+    pub floor: f64,
+    pub rounds: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Confirmed {
+    pub finding: Finding,
+    /// The candidate's median over the base's, in the rounds used.
+    pub ratio: f64,
+    pub rounds: usize,
+    /// The smallest slowdown that these rounds rule out: 0.04 is 4%.
+    pub rules_out: Option<f64>,
+}
+
+/// A count that needs no statistics.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counter {
+    pub name: String,
+    pub samples: Samples,
+    /// How far above the base the candidate may be, in the counter's own unit.
+    pub tolerance: f64,
+    pub finding: Finding,
+}
+
+/// GPU milliseconds a frame in one pass. Pass times explain and never decide.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PassTime {
+    pub name: String,
+    pub samples: Samples,
+}

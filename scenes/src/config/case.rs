@@ -1,0 +1,161 @@
+//! A case: a page, the conditions it runs under, and what is captured of it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{CasePerf, Size, Step, Viewport};
+
+/// A page to look at. It is loaded, stepped `frames` frames, taken through `steps`, and captured: at each
+/// `capture` step, or at the end if it has none.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    pub name: String,
+    /// From the site's root, with any query. Default `/`.
+    #[serde(default = "root")]
+    pub path: String,
+    /// Animation frames stepped after the load, 60 to the virtual second. Default 8.
+    #[serde(default = "few_frames")]
+    pub frames: u32,
+    /// Default `["1280x720@1"]`.
+    #[serde(default = "desktop")]
+    pub viewports: Vec<Viewport>,
+    /// The suites that take this case. Default `["exact", "perf"]`.
+    #[serde(default = "both_suites")]
+    pub suites: Vec<Suite>,
+    /// Query parameters, each with a list of values. Every combination is a view.
+    #[serde(default)]
+    pub matrix: Map<String, Value>,
+    /// The query that selects each backend of the page: `webgpu = "backend=webgpu"`.
+    #[serde(default)]
+    pub backends: BTreeMap<Backend, String>,
+    #[serde(default)]
+    pub steps: Vec<Step>,
+    #[serde(default)]
+    pub emulate: Emulate,
+    /// Selectors of elements to paint over in the screenshot. A masked canvas or video is not judged.
+    #[serde(default)]
+    pub masks: Vec<String>,
+    /// Screenshot the whole page rather than the viewport.
+    #[serde(default)]
+    pub full_page: bool,
+    /// Screenshot this element rather than the viewport.
+    pub element: Option<String>,
+    /// More render targets to judge.
+    #[serde(default)]
+    pub buffers: Vec<NamedBuffer>,
+    /// The page is meant to be one flat colour, or to leave its canvas undrawn.
+    #[serde(default)]
+    pub allow_blank: bool,
+    /// The HTTP status that the page is meant to answer with. Default: any below 400.
+    pub status: Option<u16>,
+    /// Regular expressions for page errors that are expected.
+    #[serde(default)]
+    pub ignore_errors: Vec<String>,
+    #[serde(default)]
+    pub perf: CasePerf,
+}
+
+fn root() -> String {
+    "/".into()
+}
+
+fn few_frames() -> u32 {
+    8
+}
+
+fn desktop() -> Vec<Viewport> {
+    vec![Viewport { size: Size { width: 1280, height: 720 }, scale: 1.0 }]
+}
+
+fn both_suites() -> Vec<Suite> {
+    vec![Suite::Exact, Suite::Perf]
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Suite {
+    Exact,
+    Checks,
+    Perf,
+}
+
+impl Suite {
+    pub const ALL: [Suite; 3] = [Self::Exact, Self::Checks, Self::Perf];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Checks => "checks",
+            Self::Perf => "perf",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    Webgl,
+    Webgpu,
+}
+
+impl Backend {
+    pub const ALL: [Backend; 2] = [Self::Webgl, Self::Webgpu];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Webgl => "webgl",
+            Self::Webgpu => "webgpu",
+        }
+    }
+}
+
+/// The device and the user that the page meets.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Emulate {
+    pub reduced_motion: bool,
+    /// `prefers-color-scheme: dark`.
+    pub dark: bool,
+    /// The tab starts hidden: timers run, animation frames do not.
+    pub hidden: bool,
+    /// What the device lacks.
+    pub without: Vec<Feature>,
+    /// What a frame takes on the GPU, as timer queries, fences and the frame rate show it. Default 1.
+    pub gpu_frame_ms: Option<f64>,
+    pub local_storage: BTreeMap<String, String>,
+    pub session_storage: BTreeMap<String, String>,
+    /// Default `en-US`.
+    pub locale: Option<String>,
+    /// Default `UTC`.
+    pub time_zone: Option<String>,
+    /// When the page loads, in ISO 8601. Default `2026-01-01T12:00:00Z`.
+    pub date: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feature {
+    Webgl2,
+    Webgpu,
+    /// Rendering to half-float and float targets.
+    HalfFloat,
+    TimerQuery,
+    /// `fenceSync` gives null.
+    Fence,
+}
+
+/// A render target that is judged beside the page, the canvases and their last float targets.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NamedBuffer {
+    pub name: String,
+    /// The pass that draws it, as the report names it: a WebGPU texture's label, a fragment shader's
+    /// `#define SHADER_NAME`, or `pass 2` for the second target drawn.
+    pub pass: String,
+    /// Makes it a pick buffer, whose node is in these channels (such as `r` or `rg`). All zero is no pick.
+    pub pick_node: Option<String>,
+}
