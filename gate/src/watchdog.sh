@@ -1,0 +1,36 @@
+# Ends a process group, and every group that its descendants founded, once standard input closes.
+# Only the gate holds the other end of that pipe, so it closes however the gate dies.
+# The first line of input is the group's id. $1, if given, is a folder to delete afterwards.
+
+trap '' HUP INT TERM
+
+# Prints which of the groups in $1, and of those founded under them, still have a running process.
+# Tools such as `timeout` and `ninja` move their children into groups of their own.
+living() {
+  ps -A -o pid= -o ppid= -o pgid= -o stat= | awk -v known="$1" '
+    $4 !~ /^Z/ { parent[$1] = $2; group[$1] = $3 }
+    END {
+      for (n = split(known, ids); n > 0; n--) ours[ids[n]] = 1
+      do {
+        grew = 0
+        for (pid in group) {
+          if (!(pid in ours) && group[pid] == pid && (parent[pid] in group) && (group[parent[pid]] in ours)) {
+            grew = ours[pid] = 1
+          }
+        }
+      } while (grew)
+      for (pid in group) if ((group[pid] in ours) && !seen[group[pid]]++) printf "%s ", group[pid]
+    }'
+}
+
+if read -r leader; then
+  read -r _
+  groups="$leader $(living "$leader")"
+  tries=100
+  while [ -n "$groups" ] && [ $((tries -= 1)) -gt 0 ]; do
+    for group in $groups; do kill -s KILL -- "-$group"; done
+    groups=$(living "$groups")
+    [ -z "$groups" ] || sleep 0.02
+  done
+fi
+[ -z "${1-}" ] || rm -rf -- "$1"

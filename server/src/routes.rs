@@ -1,0 +1,96 @@
+//! Turns a URL's path into a file as GitHub Pages does, never leaving the served folders.
+
+use std::cmp::Reverse;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use crate::{Error, Site};
+
+#[derive(Debug)]
+pub enum Route {
+    File(PathBuf),
+    /// A folder with an index, asked for without its trailing slash.
+    AddSlash,
+    /// With the site's own page for that, if it has one.
+    NotFound(Option<PathBuf>),
+}
+
+#[derive(Debug)]
+pub struct Routes {
+    site: Folder,
+    /// The longest prefix first.
+    mounts: Vec<Folder>,
+    spa: bool,
+}
+
+impl Routes {
+    pub fn new(site: &Site) -> Result<Self, Error> {
+        let mut mounts = Vec::new();
+        for (prefix, path) in &site.mounts {
+            mounts.push(Folder::new(prefix, path)?);
+            mounts.push(Folder::new(&format!("{}/{prefix}", site.base_path), path)?);
+        }
+        mounts.sort_by_key(|mount| Reverse(mount.prefix.len()));
+        Ok(Self { site: Folder::new(&site.base_path, &site.root)?, mounts, spa: site.spa })
+    }
+
+    /// `navigation` says that the browser wants a page, whatever the path looks like.
+    pub fn find(&self, url_path: &str, navigation: bool) -> Route {
+        let names = segments(url_path);
+        let slash = url_path.ends_with('/');
+        let found = self.mounts.iter().chain([&self.site]).find_map(|folder| folder.find(&names, slash));
+        let is_page = navigation || names.last().is_none_or(|name| !name.contains('.'));
+        let falls_back = self.spa && is_page && names.starts_with(&self.site.prefix);
+        found
+            .or_else(|| falls_back.then(|| self.site.file("index.html"))?.map(Route::File))
+            .unwrap_or_else(|| Route::NotFound(self.site.file("404.html")))
+    }
+}
+
+/// A folder, served under a URL prefix.
+#[derive(Debug)]
+struct Folder {
+    prefix: Vec<String>,
+    /// Canonical.
+    root: PathBuf,
+}
+
+impl Folder {
+    fn new(prefix: &str, path: &Path) -> Result<Self, Error> {
+        let root = path
+            .canonicalize()
+            .and_then(|root| if root.is_dir() { Ok(root) } else { Err(io::ErrorKind::NotADirectory.into()) })
+            .map_err(|source| Error::Folder { path: path.to_owned(), source })?;
+        Ok(Self { prefix: segments(prefix), root })
+    }
+
+    fn find(&self, names: &[String], slash: bool) -> Option<Route> {
+        let names = names.strip_prefix(self.prefix.as_slice())?;
+        if names.iter().any(|name| name == ".." || name.contains('/')) {
+            return None;
+        }
+        let path: PathBuf = names.iter().collect();
+        let index = || self.file(path.join("index.html"));
+        if slash {
+            return index().map(Route::File);
+        }
+        let page = self.file(&path).or_else(|| self.file(path.with_added_extension("html")));
+        page.map(Route::File).or_else(|| index().map(|_| Route::AddSlash))
+    }
+
+    /// The file at `relative`, if it lies in this folder and outside `.git` once links are followed.
+    fn file(&self, relative: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = self.root.join(relative);
+        let real = path.canonicalize().ok()?;
+        let private =
+            real.strip_prefix(&self.root).ok()?.iter().any(|name| name.eq_ignore_ascii_case(".git"));
+        (!private && real.is_file()).then_some(path)
+    }
+}
+
+fn segments(url_path: &str) -> Vec<String> {
+    let decode = |name| percent_decode_str(name).decode_utf8_lossy().into_owned();
+    url_path.split('/').filter(|name| !name.is_empty()).map(decode).collect()
+}
