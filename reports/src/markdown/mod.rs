@@ -1,0 +1,224 @@
+//! `report.md` and the GitHub job summary: failures first, passes folded, within a pull-request comment's size.
+
+mod page;
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::Path;
+
+use page::{Page, Room};
+
+use crate::outline::figures::counted;
+use crate::outline::{Entry, Outline, Status, Suite, Table, check_cells, check_status};
+use crate::text::{clipped, code_block};
+use crate::{CheckRow, Error, Report, Verdict, markdown_text};
+
+/// GitHub's limit on a comment is in characters. Counting bytes keeps within it however they are counted.
+const MAX_BYTES: usize = 65_536;
+
+/// Tried in turn until the page fits. Detail goes before any row's name does.
+const ROOMS: [Room; 10] = [
+    Room { cards: 200, lines: 2000, chars: 4000, gist: 300 },
+    Room { cards: 30, lines: 2000, chars: 2000, gist: 200 },
+    Room { cards: 10, lines: 2000, chars: 2000, gist: 160 },
+    Room { cards: 10, lines: 1000, chars: 1000, gist: 60 },
+    Room { cards: 10, lines: 1000, chars: 1000, gist: 0 },
+    Room { cards: 3, lines: 500, chars: 600, gist: 0 },
+    Room { cards: 3, lines: 150, chars: 600, gist: 60 },
+    Room { cards: 3, lines: 30, chars: 400, gist: 60 },
+    Room { cards: 1, lines: 10, chars: 200, gist: 60 },
+    Room { cards: 0, lines: 4, chars: 60, gist: 0 },
+];
+
+/// The text of `report.md`.
+pub fn markdown(report: &Report) -> String {
+    fitted(report, true)
+}
+
+/// Appends the report to the file that `$GITHUB_STEP_SUMMARY` names, if it is set.
+pub fn append_job_summary(report: &Report) -> Result<(), Error> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let file = OpenOptions::new().create(true).append(true).open(&path);
+    file.and_then(|mut file| writeln!(file, "\n{}", fitted(report, false)))
+        .map_err(Error::io("append the job summary to", Path::new(&path)))
+}
+
+/// The `report.md` of a run that reached no verdict.
+pub(crate) fn could_not_run(message: &str, logs: &[String]) -> String {
+    let mut page = Page { text: String::new(), room: ROOMS[0], files: true };
+    page.block("# ground-gate could not run");
+    page.block("There is no verdict, and nothing was verified.");
+    page.block(code_block("text", &clipped(message, 2 * page.room.chars)));
+    let item = |log: &String| format!("- {}{}", page.inline(log), page.link("open", Some(log)));
+    page.lines(logs.iter().map(item).collect());
+    page.text
+}
+
+fn fitted(report: &Report, files: bool) -> String {
+    let outline = Outline::of(report);
+    let mut page = Page { text: String::new(), room: ROOMS[0], files };
+    for room in ROOMS {
+        page = Page { text: String::new(), room, files };
+        opening(&mut page, &outline);
+        changes(&mut page, &outline);
+        checks(&mut page, &report.checks);
+        passes(&mut page, &outline);
+        closing(&mut page, &outline);
+        if page.text.len() <= MAX_BYTES {
+            break;
+        }
+    }
+    page.text
+}
+
+fn opening(page: &mut Page, outline: &Outline) {
+    page.block(format!("# ground-gate: {}", outline.verdict));
+    let more = if page.files { "[report.html](report.html)" } else { "`report.html` in the report's folder" };
+    page.block(format!("{} Look closer in {more}.", outline.tally));
+    let facts = outline.facts.iter().map(|fact| {
+        format!("- **{}:** {}{}", fact.name, page.inline(&fact.text), page.link("log", fact.log.as_deref()))
+    });
+    page.block(facts.collect::<Vec<_>>().join("\n"));
+    page.lines(outline.warnings.iter().map(|text| format!("> - {}", page.inline(text))).collect());
+}
+
+fn changes(page: &mut Page, outline: &Outline) {
+    let with = |status| outline.select(|entry| entry.status == status);
+    for (title, gaps, entries) in [
+        ("Failed", &[][..], with(Status::Fail)),
+        ("Incomplete", outline.gaps, with(Status::Incomplete)),
+        ("Changed as INTENDED", &[], with(Status::Intended)),
+    ] {
+        if !entries.is_empty() || !gaps.is_empty() {
+            page.block(format!("## {title}"));
+            page.list("-", gaps);
+            rows(page, &entries);
+        }
+    }
+    for sweep in outline.sweeps.iter().take(page.room.cards) {
+        page.block(format!("## Sweep of {}", page.inline(sweep.case)));
+        page.picture("The table has a cell for each cell of the sheet.", sweep.sheet);
+        page.table(&sweep.legend);
+    }
+    page.left_out(outline.sweeps.len().saturating_sub(page.room.cards));
+}
+
+/// A line for every row, unless one card says it all; then as many cards as there is room for.
+fn rows(page: &mut Page, entries: &[&Entry]) {
+    if entries.len() > page.room.cards.min(1) {
+        index(page, entries);
+    }
+    for entry in entries.iter().take(page.room.cards) {
+        page.block(format!(
+            "### {} {}: {}",
+            entry.status.word(),
+            entry.suite.noun(),
+            page.inline(entry.name)
+        ));
+        page.list("-", &entry.reasons);
+        if let Some((buffer, sheet)) = entry.sheets().next() {
+            page.picture(&format!("{buffer}: base, candidate, heatmap (blue is drift, red a flip)"), sheet);
+        }
+        entry.tables.iter().for_each(|table| page.table(table));
+        page.list("-", &entry.notes);
+        if page.files {
+            let other =
+                |(buffer, sheet)| format!("- {}{}", page.inline(buffer), page.link("picture", Some(sheet)));
+            page.lines(entry.sheets().skip(1).map(other).collect());
+        }
+        if entry.status != Status::Pass {
+            page.command(entry.rerun);
+        }
+    }
+    if entries.len() > page.room.cards {
+        page.block(format!("`report.html` has all {} in full.", entries.len()));
+    }
+}
+
+fn index(page: &mut Page, entries: &[&Entry]) {
+    let line = |entry: &&Entry| {
+        let name = page.inline(entry.name);
+        if page.room.gist == 0 {
+            return format!("- {name}");
+        }
+        let gist = markdown_text(&clipped(entry.gist.trim_end(), page.room.gist));
+        format!("- **{name}**: {gist}{}", page.link("picture", entry.sheets().next().map(|(_, sheet)| sheet)))
+    };
+    page.lines(entries.iter().map(line).collect());
+}
+
+fn checks(page: &mut Page, checks: &[CheckRow]) {
+    if checks.is_empty() {
+        return;
+    }
+    let table = |checks: &[&CheckRow]| {
+        let row = |check: &&CheckRow| {
+            let named = vec![check_status(check).word().to_owned(), check.name.clone()];
+            [named, check_cells(check), vec![check.about.clone()]].concat()
+        };
+        Table::new(&["Verdict", "Check", "Candidate", "Base", "Limit", "About"], checks.iter().map(row))
+    };
+    let (passed, others): (Vec<_>, Vec<_>) = checks.iter().partition(|it| it.verdict == Some(Verdict::Pass));
+    page.block("## Checks");
+    if !others.is_empty() {
+        page.table(&table(&others));
+    }
+    if !passed.is_empty() {
+        page.folded(&format!("{} passed", counted(passed.len(), "check")), |page| {
+            page.table(&table(&passed));
+            let detailed: Vec<_> = passed.iter().filter(|check| !check.details.is_empty()).collect();
+            for check in detailed.iter().take(page.room.cards) {
+                page.block(format!("**{}**", page.inline(&check.name)));
+                page.list("-", &check.details);
+            }
+            page.left_out(detailed.len().saturating_sub(page.room.cards));
+        });
+    }
+}
+
+fn passes(page: &mut Page, outline: &Outline) {
+    let with = |suite, status| outline.select(|entry| entry.suite == suite && entry.status == status);
+    let (within, timed) = (with(Suite::Exact, Status::Within), with(Suite::Perf, Status::Pass));
+    let identical = with(Suite::Exact, Status::Pass);
+    if within.len() + timed.len() + identical.len() > 0 {
+        page.block("## Passed");
+    }
+    if !within.is_empty() {
+        page.folded(&format!("{} within ULP", counted(within.len(), "view")), |page| rows(page, &within));
+    }
+    if !timed.is_empty() {
+        page.folded(&counted(timed.len(), "perf view"), |page| rows(page, &timed));
+    }
+    if !identical.is_empty() {
+        page.folded(&counted(identical.len(), "identical view"), |page| {
+            index(page, &identical);
+            let notes =
+                identical.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name)));
+            let notes: Vec<_> = notes.collect();
+            if !notes.is_empty() {
+                page.block("Notes:");
+                page.list("-", &notes);
+            }
+        });
+    }
+}
+
+fn closing(page: &mut Page, outline: &Outline) {
+    if !outline.blocked.is_empty() {
+        page.block("## Blocked requests");
+        page.block("Pages asked for these addresses outside their build, and drew without them.");
+        // In a block, so that they are not links.
+        let shown = outline.blocked.iter().take(page.room.lines.min(50));
+        let shown: Vec<_> = shown.map(|address| clipped(address, page.room.chars.min(200))).collect();
+        page.block(code_block("text", &shown.join("\n")));
+        page.left_out(outline.blocked.len() - shown.len());
+    }
+    page.block("## What this run did not verify");
+    page.list("-", &outline.not_verified);
+    if !outline.manual.is_empty() {
+        page.block("## For a person: not verified by the gate");
+        page.list("- [ ]", outline.manual);
+    }
+}

@@ -1,0 +1,142 @@
+//! Words for the exact suite: how much each buffer differs, where, and against which limit.
+
+use super::figures::{counted, measure, number, percent};
+use super::{Entry, Status, Suite, SweepSheet, Table};
+use crate::{BufferFacts, BufferRow, Class, Format, Options, Region, Score, Sweep, Verdict, ViewRow};
+
+pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
+    let mut differing: Vec<_> = view.buffers.iter().filter(|buffer| buffer.differs()).collect();
+    // The buffer with the most flips shows the change best.
+    differing.sort_by_key(|buffer| {
+        std::cmp::Reverse(buffer.score.as_ref().map(|score| (score.flips, score.differing)))
+    });
+    let diverged = view.first_diverged.iter().map(|pass| format!("First pass that diverged: {pass}"));
+    let scored: Vec<_> = differing.iter().filter_map(|row| Some((*row, row.score.as_ref()?))).collect();
+    let mut notes: Vec<_> = differing.iter().filter_map(|buffer| mismatch(buffer)).collect();
+    notes.extend(diverged.chain(view.notes.iter().cloned()));
+    Entry {
+        suite: Suite::Exact,
+        name: &view.name,
+        group: &view.case,
+        status: status(view),
+        gist: view.reasons.first().cloned().unwrap_or_else(|| gist(view, differing.first().copied())),
+        reasons: view.reasons.clone(),
+        notes,
+        tables: if scored.is_empty() { Vec::new() } else { vec![scores(&scored, view.intended, options)] },
+        buffers: differing.into_iter().filter(|buffer| buffer.pictures.is_some()).collect(),
+        plots: Vec::new(),
+        rerun: &view.rerun,
+    }
+}
+
+pub fn sweep<'a>(sweep: &'a Sweep, views: &[ViewRow]) -> SweepSheet<'a> {
+    let cell = |name: &String| {
+        let Some(view) = views.iter().find(|view| view.name == *name) else { return name.clone() };
+        let values: Vec<_> = view.matrix.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let outcome = match status(view) {
+            Status::Pass => "identical",
+            Status::Within => "within ULP",
+            other => other.word(),
+        };
+        format!("{} {}: {outcome}", view.viewport, values.join(" "))
+    };
+    let columns = sweep.columns.clamp(1, sweep.views.len().max(1));
+    let legend = Table {
+        head: (1..=columns).map(|column| format!("Column {column}")).collect(),
+        rows: sweep.views.chunks(columns).map(|row| row.iter().map(cell).collect()).collect(),
+    };
+    SweepSheet { case: &sweep.case, sheet: &sweep.sheet, legend }
+}
+
+fn status(view: &ViewRow) -> Status {
+    match view.verdict {
+        Verdict::Pass if view.differs() && view.intended => Status::Intended,
+        Verdict::Pass if view.differs() => Status::Within,
+        verdict => verdict.into(),
+    }
+}
+
+fn gist(view: &ViewRow, worst: Option<&BufferRow>) -> String {
+    let Some(buffer) = worst else {
+        let judged = counted(view.buffers.iter().filter(|buffer| buffer.judged).count(), "judged buffer");
+        let declared = if view.intended { ", though declared INTENDED" } else { "" };
+        return format!("no difference in {judged}{declared}");
+    };
+    let pixels =
+        |score: &Score| format!("{}: {} of {} pixels differ", buffer.name, score.differing, score.pixels);
+    mismatch(buffer).or(buffer.score.as_ref().map(pixels)).unwrap_or(format!("{} differs", buffer.name))
+}
+
+/// A difference that no score can express.
+fn mismatch(buffer: &BufferRow) -> Option<String> {
+    let shape = |facts: &BufferFacts| format!("{}x{} {:?}", facts.width, facts.height, facts.format);
+    let drawn = |BufferFacts { elements, .. }: &BufferFacts| {
+        format!("{} points, {} lines and {} triangles", elements.points, elements.lines, elements.triangles)
+    };
+    let name = &buffer.name;
+    match (&buffer.base, &buffer.candidate) {
+        (Some(_), None) => Some(format!("{name} is only in the base")),
+        (None, Some(_)) => Some(format!("{name} is only in the candidate")),
+        (Some(base), Some(candidate)) => [shape, drawn]
+            .iter()
+            .map(|words| (words(base), words(candidate)))
+            .find(|(base, candidate)| base != candidate)
+            .map(|(base, candidate)| format!("{name}: {base} in the base, {candidate} in the candidate")),
+        (None, None) => None,
+    }
+}
+
+/// A column a buffer and a row a measure, less the measures that no buffer has.
+fn scores(scored: &[(&BufferRow, &Score)], intended: bool, options: &Options) -> Table {
+    let limits = options.limits;
+    let ulp = |limit: f64| (options.class == Class::Ulp && !intended).then(|| number(limit));
+    let identical = (options.class == Class::Identical && !intended).then(|| "0".to_owned());
+    let row = |title: &str, limit: Option<String>, cell: &dyn Fn(&Score, bool) -> Option<String>| {
+        let cells: Vec<_> = scored.iter().map(|(buffer, score)| cell(score, is_float(buffer))).collect();
+        cells.iter().any(Option::is_some).then(|| {
+            let cells = [Some(title.to_owned())].into_iter().chain(cells).chain([limit]);
+            cells.map(Option::unwrap_or_default).collect()
+        })
+    };
+    let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+    let rows = [
+        row("Pixels that differ", identical, &|score, _| {
+            Some(format!("{} ({})", score.differing, percent(share(score.differing, score.pixels))))
+        }),
+        row("Drift / flips", None, &|score, _| Some(format!("{} / {}", score.drift, score.flips))),
+        row("Where", None, &|score, _| {
+            score.region.map(|Region { x, y, width, height }| format!("{width}x{height} at ({x}, {y})"))
+        }),
+        row("Worst pixel", None, &|score, float| {
+            let unit = if float { "ULP16" } else { "levels" };
+            score.picks.is_none().then(|| format!("{} {unit}", measure(score.max_distance)))
+        }),
+        row("Largest flip", None, &|score, _| {
+            let flip = score.largest_flip.filter(|_| score.flips > 0 && score.picks.is_none())?;
+            Some(format!("{} of the peak", percent(flip)))
+        }),
+        row("Energy change", ulp(limits.energy), &|score, float| float.then(|| measure(score.energy_change))),
+        row("Tile p99.9", ulp(limits.tile_p999), &|score, float| float.then(|| measure(score.tile_p999))),
+        row("Mean change, levels", ulp(limits.mean_level), &|score, _| {
+            Some(number(score.levels?.mean_change))
+        }),
+        row("Tile p99.9, levels", ulp(limits.tile_level), &|score, _| Some(number(score.levels?.tile_p999))),
+        row("Picks of another node", ulp(limits.pick_nodes), &|score, _| {
+            let picks = score.picks?;
+            let moved = number(share(picks.node_mismatches, picks.hit));
+            Some(format!("{moved} ({} of {})", picks.node_mismatches, picks.hit))
+        }),
+        row("NaN or infinite in one build", None, &|score, _| {
+            (score.non_finite > 0).then(|| score.non_finite.to_string())
+        }),
+    ];
+    let limit = if intended { "No limit (INTENDED)".into() } else { format!("Limit ({})", options.class) };
+    let names = scored.iter().map(|(buffer, _)| buffer.name.as_str());
+    let head: Vec<_> = ["Buffer"].into_iter().chain(names).chain([limit.as_str()]).collect();
+    Table::new(&head, rows.into_iter().flatten())
+}
+
+fn is_float(buffer: &BufferRow) -> bool {
+    let float = buffer.base.as_ref().is_some_and(|facts| matches!(facts.format, Format::F16 | Format::F32));
+    float && buffer.score.as_ref().is_some_and(|score| score.picks.is_none())
+}

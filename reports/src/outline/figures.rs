@@ -1,0 +1,37 @@
+//! Numbers as a reader wants them.
+
+pub const NOT_REPORTED: &str = "n/a";
+
+/// Three significant digits, or every digit of a larger number.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if size == 0.0 {
+        "0".into()
+    } else if size >= 1000.0 && size < 1e12 {
+        format!("{value:.0}")
+    } else {
+        let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+        if (0.01..1e12).contains(&size) { rounded.to_string() } else { format!("{rounded:e}") }
+    }
+}
+
+/// A measure of a [`crate::Score`], which is `None` when it has no finite value.
+pub fn measure(value: Option<f64>) -> String {
+    value.map_or("not finite".into(), number)
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{}%", number(share * 100.0))
+}
+
+/// `1 view`, `2 views`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn median(samples: &[f64]) -> Option<f64> {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let last = sorted.len().checked_sub(1)?;
+    Some(sorted[last / 2].midpoint(sorted[last.div_ceil(2)]))
+}

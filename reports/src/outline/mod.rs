@@ -1,0 +1,194 @@
+//! A report in words and tables. Every format renders this outline, so they all say the same.
+
+mod exact;
+pub mod figures;
+mod perf;
+mod run;
+
+use serde::Serialize;
+
+use crate::{BufferRow, CheckRow, Report, Verdict};
+
+/// Its strings are as they came: each renderer makes them inert in its own format.
+#[derive(Serialize)]
+pub struct Outline<'a> {
+    pub verdict: Verdict,
+    pub label: &'a str,
+    /// How many rows of each suite had each verdict.
+    pub tally: String,
+    pub facts: Vec<Fact>,
+    pub warnings: Vec<String>,
+    pub gaps: &'a [String],
+    /// Failures first, then what is incomplete, what changed, and the rest.
+    pub entries: Vec<Entry<'a>>,
+    pub sweeps: Vec<SweepSheet<'a>>,
+    pub not_verified: Vec<String>,
+    pub blocked: &'a [String],
+    pub manual: &'a [String],
+}
+
+#[derive(Serialize)]
+pub struct Fact {
+    pub name: &'static str,
+    pub text: String,
+    /// A build's log.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Suite {
+    #[default]
+    Exact,
+    Checks,
+    Perf,
+}
+
+impl Suite {
+    pub const ALL: [Self; 3] = [Self::Exact, Self::Checks, Self::Perf];
+
+    pub fn name(self) -> &'static str {
+        ["exact", "checks", "perf"][self as usize]
+    }
+
+    /// What one of its rows is called.
+    pub fn noun(self) -> &'static str {
+        ["view", "check", "perf view"][self as usize]
+    }
+}
+
+/// A row's verdict, with the kinds of pass that a reviewer tells apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Fail,
+    #[default]
+    Incomplete,
+    /// Differs, as declared.
+    Intended,
+    /// Differs within its class.
+    Within,
+    NotApplicable,
+    Pass,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        ["FAIL", "INCOMPLETE", "INTENDED", "PASS", "n/a", "PASS"][self as usize]
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Pass,
+            Verdict::Incomplete => Self::Incomplete,
+            Verdict::Fail => Self::Fail,
+        }
+    }
+}
+
+/// A row of any suite.
+#[derive(Default, Serialize)]
+pub struct Entry<'a> {
+    pub suite: Suite,
+    pub name: &'a str,
+    /// Its case, or its check.
+    pub group: &'a str,
+    pub status: Status,
+    /// The row in a line: its first reason, or else what was measured.
+    pub gist: String,
+    pub reasons: Vec<String>,
+    pub notes: Vec<String>,
+    pub tables: Vec<Table>,
+    /// The buffers that have pictures, the most telling first.
+    pub buffers: Vec<&'a BufferRow>,
+    pub plots: Vec<perf::Plot<'a>>,
+    pub rerun: &'a str,
+}
+
+impl Entry<'_> {
+    /// The name and contact sheet of each buffer that has one.
+    pub fn sheets(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.buffers
+            .iter()
+            .filter_map(|row| Some((row.name.as_str(), row.pictures.as_ref()?.sheet.as_deref()?)))
+    }
+}
+
+#[derive(Serialize)]
+pub struct Table {
+    pub head: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        Self { head: head.iter().map(|&title| title.into()).collect(), rows: rows.into_iter().collect() }
+    }
+}
+
+#[derive(Serialize)]
+pub struct SweepSheet<'a> {
+    pub case: &'a str,
+    pub sheet: &'a str,
+    /// A cell for each cell of the sheet.
+    pub legend: Table,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let views = report.views.iter().map(|view| exact::entry(view, &report.options));
+        let checks = report.checks.iter().map(check_entry);
+        let timed = report.perf.iter().map(|row| perf::entry(row, report));
+        let mut entries: Vec<_> = views.chain(checks).chain(timed).collect();
+        entries.sort_by_key(|entry| entry.status);
+        Self {
+            verdict: report.verdict,
+            label: &report.label,
+            tally: run::tally(&entries),
+            facts: run::facts(report),
+            warnings: run::warnings(report),
+            gaps: &report.gaps,
+            sweeps: report.sweeps.iter().map(|sweep| exact::sweep(sweep, &report.views)).collect(),
+            not_verified: run::not_verified(report, &entries),
+            blocked: &report.blocked,
+            manual: &report.manual,
+            entries,
+        }
+    }
+
+    pub fn select(&self, keep: impl Fn(&Entry) -> bool) -> Vec<&Entry<'a>> {
+        self.entries.iter().filter(|entry| keep(entry)).collect()
+    }
+}
+
+/// A check's value in the candidate, its value in the base, and its limit.
+pub fn check_cells(check: &CheckRow) -> Vec<String> {
+    let shown = |value: &Option<String>| value.clone().unwrap_or(figures::NOT_REPORTED.into());
+    vec![shown(&check.value), shown(&check.base_value), check.limit.clone()]
+}
+
+pub fn check_status(check: &CheckRow) -> Status {
+    check.verdict.map_or(Status::NotApplicable, Status::from)
+}
+
+fn check_entry(check: &CheckRow) -> Entry<'_> {
+    let measured = check.value.as_ref().map(|value| format!("{value} (limit: {})", check.limit));
+    let gist = match (&check.reason, measured) {
+        (Some(reason), Some(measured)) if !reason.contains(&check.limit) => format!("{reason}: {measured}"),
+        (reason, measured) => reason.clone().or(measured).unwrap_or_default(),
+    };
+    let about = Some(&check.about).filter(|about| !about.is_empty());
+    Entry {
+        suite: Suite::Checks,
+        name: &check.name,
+        group: &check.check,
+        status: check_status(check),
+        gist,
+        reasons: check.reason.iter().cloned().collect(),
+        notes: about.into_iter().chain(&check.details).cloned().collect(),
+        tables: vec![Table::new(&["Candidate", "Base", "Limit"], [check_cells(check)])],
+        ..Entry::default()
+    }
+}

@@ -1,0 +1,108 @@
+//! Words for the perf suite: both rules' findings, the counters and the time in each pass.
+
+use serde::Serialize;
+
+use super::figures::{NOT_REPORTED, counted, median, number, percent};
+use super::{Entry, Suite, Table};
+use crate::{Counter, Finding, Metric, PassTime, PerfRow, PerfRule, Report, Samples};
+
+/// What `report.html` needs to draw a metric's samples against its floor.
+#[derive(Serialize)]
+pub struct Plot<'a> {
+    name: &'a str,
+    samples: &'a Samples,
+    /// The base's median.
+    centre: f64,
+    floor: Option<f64>,
+}
+
+pub fn entry<'a>(row: &'a PerfRow, report: &Report) -> Entry<'a> {
+    let mut reasons = row.reasons.clone();
+    reasons
+        .extend(row.fault.iter().map(|fault| fault.message.clone()).filter(|it| !row.reasons.contains(it)));
+    let budget = row.budget_ms.map(|budget| {
+        let judged = if report.machine.software { ", not judged on a software renderer" } else { "" };
+        format!("Budget for gpuMs: {} ms{judged}", number(budget))
+    });
+    let deciding = |rule, title: &str| {
+        if report.options.perf_rule == rule { format!("{title} (decides)") } else { title.to_owned() }
+    };
+    let (confirmed, bootstrap) =
+        (deciding(PerfRule::Confirmed, "Confirmed rule"), deciding(PerfRule::Bootstrap, "Bootstrap rule"));
+    let mut tables = vec![
+        Table::new(
+            &["Metric, ms", "Base", "Candidate", &confirmed, &bootstrap],
+            row.metrics.iter().map(metric),
+        ),
+        Table::new(
+            &["Counter", "Base", "Candidate", "May rise by", "Finding"],
+            row.counters.iter().map(counter),
+        ),
+        Table::new(&["Pass, GPU ms", "Base", "Candidate", "Ratio"], row.passes.iter().map(pass)),
+    ];
+    tables.retain(|table| !table.rows.is_empty());
+    let ratios = row.metrics.iter().filter_map(|it| Some(format!("{} {:.3}x", it.name, ratio(&it.samples)?)));
+    Entry {
+        suite: Suite::Perf,
+        name: &row.name,
+        group: &row.case,
+        status: row.verdict.into(),
+        gist: reasons.first().cloned().unwrap_or_else(|| ratios.collect::<Vec<_>>().join(", ")),
+        reasons,
+        notes: budget.into_iter().chain(row.notes.iter().cloned()).collect(),
+        tables,
+        buffers: Vec::new(),
+        plots: row.metrics.iter().filter_map(plot).collect(),
+        rerun: &row.rerun,
+    }
+}
+
+fn plot(metric: &Metric) -> Option<Plot<'_>> {
+    let floor = metric.bootstrap.as_ref().map(|rule| rule.floor);
+    Some(Plot { name: &metric.name, samples: &metric.samples, centre: median(&metric.samples.base)?, floor })
+}
+
+fn metric(metric: &Metric) -> Vec<String> {
+    let confirmed = metric.confirmed.as_ref().map(|rule| {
+        let ruled_out = rule.rules_out.map(|size| format!(", rules out {} slower", percent(size)));
+        let (word, rounds) = (finding(rule.finding), counted(rule.rounds, "round"));
+        format!("{word}: ratio {:.3}, {rounds}{}", rule.ratio, ruled_out.unwrap_or_default())
+    });
+    let bootstrap = metric.bootstrap.as_ref().map(|rule| {
+        let (word, rounds) = (finding(rule.finding), counted(rule.rounds, "round"));
+        let ([low, high], floor) = (rule.interval, percent(rule.floor));
+        format!("{word}: ratio {:.3}, interval {low:.3} to {high:.3}, floor {floor}, {rounds}", rule.ratio)
+    });
+    cells(&metric.name, &metric.samples, [confirmed, bootstrap])
+}
+
+fn counter(counter: &Counter) -> Vec<String> {
+    let reported = !counter.samples.base.is_empty() && !counter.samples.candidate.is_empty();
+    let word = reported.then(|| finding(counter.finding).to_owned());
+    cells(&counter.name, &counter.samples, [Some(number(counter.tolerance)), word])
+}
+
+fn pass(pass: &PassTime) -> Vec<String> {
+    cells(&pass.name, &pass.samples, [ratio(&pass.samples).map(|ratio| format!("{ratio:.3}"))])
+}
+
+/// A name, the two medians, and `rest`.
+fn cells(name: &str, samples: &Samples, rest: impl IntoIterator<Item = Option<String>>) -> Vec<String> {
+    let first =
+        [Some(name.into()), median(&samples.base).map(number), median(&samples.candidate).map(number)];
+    first.into_iter().chain(rest).map(|cell| cell.unwrap_or(NOT_REPORTED.into())).collect()
+}
+
+fn ratio(samples: &Samples) -> Option<f64> {
+    Some(median(&samples.candidate)? / median(&samples.base)?).filter(|ratio| ratio.is_finite())
+}
+
+fn finding(finding: Finding) -> &'static str {
+    match finding {
+        Finding::Pass => "pass",
+        Finding::Win => "win",
+        Finding::Fail => "FAIL",
+        Finding::BelowResolution => "below the timer's resolution",
+        Finding::Undecided => "undecided",
+    }
+}

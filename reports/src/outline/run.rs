@@ -1,0 +1,124 @@
+//! Words for the run as a whole: what was compared, under which declarations, and what was not looked at.
+
+use std::collections::BTreeSet;
+
+use super::figures::{counted, number, percent};
+use super::{Entry, Fact, Status, Suite};
+use crate::{Limits, PerfRule, Report, Shard, Side, Verdict};
+
+pub fn tally(entries: &[Entry]) -> String {
+    const WORDS: [(Status, &str); 6] = [
+        (Status::Fail, "failed"),
+        (Status::Incomplete, "incomplete"),
+        (Status::Intended, "changed as intended"),
+        (Status::Within, "within ULP"),
+        (Status::Pass, "passed"),
+        (Status::NotApplicable, "not applicable"),
+    ];
+    let of_suite = |suite: Suite| {
+        let rows: Vec<_> = entries.iter().filter(|entry| entry.suite == suite).collect();
+        let counts =
+            WORDS.map(|(status, word)| (rows.iter().filter(|row| row.status == status).count(), word));
+        let parts: Vec<_> =
+            counts.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
+        (!rows.is_empty()).then(|| format!("{}: {}.", counted(rows.len(), suite.noun()), parts.join(", ")))
+    };
+    let sentences: Vec<_> = Suite::ALL.into_iter().filter_map(of_suite).collect();
+    if sentences.is_empty() { "Nothing was judged.".into() } else { sentences.join(" ") }
+}
+
+pub fn facts(report: &Report) -> Vec<Fact> {
+    let (machine, options) = (&report.machine, &report.options);
+    let renderer = match machine.browser.as_str() {
+        "" => "none: this run needed no browser".into(),
+        browser => format!("{}, in {browser}", machine.renderer),
+    };
+    let intended: Vec<_> =
+        options.intended.iter().map(|it| format!("{} (from {})", it.name, it.from)).collect();
+    let rule = match options.perf_rule {
+        _ if report.perf.is_empty() => String::new(),
+        PerfRule::Confirmed => {
+            format!("confirmed: a pass rules out a slowdown of {}", percent(options.certify))
+        }
+        PerfRule::Bootstrap => "bootstrap: a metric fails when its ratio exceeds 1 + floor".into(),
+    };
+    let run = format!(
+        "{} in {} s on {} with {}, ground-gate {}",
+        options.suites.join(", "),
+        number(report.seconds),
+        machine.os,
+        counted(machine.cores, "core"),
+        report.gate_version
+    );
+    let rest = [
+        ("Renderer", renderer),
+        ("Class", format!("{} (from {})", options.class, options.class_from)),
+        ("Intended", intended.join(", ")),
+        ("Limits", changed_limits(options.limits).join(", ")),
+        ("Perf rule", rule),
+        ("Run", run),
+    ];
+    let rest = rest.into_iter().filter(|(_, text)| !text.is_empty());
+    let builds = [build("Base", &report.base), build("Candidate", &report.candidate)];
+    builds.into_iter().chain(rest.map(|(name, text)| Fact { name, text, log: None })).collect()
+}
+
+fn build(name: &'static str, side: &Side) -> Fact {
+    let mut text = side.name.clone();
+    if let Some(commit) = &side.commit {
+        let short: String = commit.chars().take(12).collect();
+        text = if commit.starts_with(&side.name) { short } else { format!("{text} at {short}") };
+    }
+    text.extend(side.subject.iter().map(|subject| format!(": {subject}")));
+    Fact { name, text, log: side.log.clone() }
+}
+
+fn changed_limits(limits: Limits) -> Vec<String> {
+    let named = |Limits { energy, tile_p999, pick_nodes, mean_level, tile_level }| {
+        [
+            ("energy", energy),
+            ("tile_p999", tile_p999),
+            ("pick_nodes", pick_nodes),
+            ("mean_level", mean_level),
+            ("tile_level", tile_level),
+        ]
+    };
+    let pairs =
+        named(limits).into_iter().zip(named(Limits::default())).filter(|(set, default)| set != default);
+    pairs
+        .map(|((name, set), (_, default))| {
+            format!("{name} {} (not the default {})", number(set), number(default))
+        })
+        .collect()
+}
+
+pub fn warnings(report: &Report) -> Vec<String> {
+    let software = "Software renderer: these pictures and timings are not those of a GPU.";
+    let intended = || report.views.iter().filter(|view| view.intended);
+    let unchanged: BTreeSet<_> = intended()
+        .map(|view| view.case.as_str())
+        .filter(|case| {
+            intended()
+                .filter(|view| view.case == *case)
+                .all(|view| view.verdict == Verdict::Pass && !view.differs())
+        })
+        .collect();
+    let mut warnings = Vec::from_iter(report.machine.software.then(|| software.to_owned()));
+    if !unchanged.is_empty() {
+        warnings
+            .push(format!("Declared INTENDED, but did not change: {}", Vec::from_iter(unchanged).join(", ")));
+    }
+    warnings.extend(report.warnings.iter().cloned());
+    warnings
+}
+
+pub fn not_verified(report: &Report, entries: &[Entry]) -> Vec<String> {
+    let mut lines = report.not_verified.clone();
+    if let Some(Shard { index, count }) = report.options.shard {
+        lines.push(format!("The cases of other shards: this is shard {index} of {count}."));
+    }
+    let skipped = entries.iter().filter(|entry| entry.status == Status::NotApplicable);
+    lines.extend(skipped.map(|entry| format!("Check {} is not applicable: {}", entry.name, entry.gist)));
+    lines.push("Other pages, browsers and renderers than those named here.".into());
+    lines
+}
