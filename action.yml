@@ -1,0 +1,88 @@
+name: ground-gate
+description: Checks that a candidate commit draws the same WebGL or WebGPU picture as its base, as fast.
+
+inputs:
+  base:
+    description: The commit to compare with. Default, the base of the pull request or the commit before the push.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+  cand:
+    description: The commit under test, or WORKTREE.
+    default: HEAD
+  repo:
+    description: The site's checkout, which needs its history.
+    default: .
+  config:
+    description: The config file. Default, ground-gate.toml in the checkout.
+  suite:
+    description: Any of exact, checks and perf, with commas between, or all. Default, exact and checks.
+  class:
+    description: IDENTICAL or ULP. Overrides the Gate-Class trailers.
+  intended:
+    description: Cases that are meant to change, with commas between. Overrides the Gate-Intended trailers.
+  only:
+    description: Run only these cases or checks, with commas between.
+  shard:
+    description: Run only this part of the cases, as i/n.
+  allow-software:
+    description: Accept a software renderer, which is all that a runner with no GPU has.
+    default: "false"
+  args:
+    description: More arguments for ground-gate run, one to a line.
+  merge:
+    description: Join the report folders inside this folder, instead of running.
+  out:
+    description: The report folder.
+    default: .ground-gate/ci
+
+outputs:
+  verdict:
+    description: PASS, FAIL or INCOMPLETE, or empty if the gate could not run. Only PASS succeeds.
+    value: ${{ steps.gate.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      name: Identify the gate's source
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" key'
+
+    - name: Restore the gate
+      id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/ground-gate
+        key: ${{ steps.source.outputs.key }}
+
+    - name: Build the gate
+      if: steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" install'
+
+    # Saved at once: a job that fails, as a gate's should, would save nothing at its end.
+    - name: Save the gate
+      if: steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/ground-gate
+        key: ${{ steps.source.outputs.key }}
+
+    # Inputs reach the shell as variables, so nothing in them can run as a command.
+    - id: gate
+      name: Run the gate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" gate'
+      env:
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_CAND: ${{ inputs.cand }}
+        INPUT_REPO: ${{ inputs.repo }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_CLASS: ${{ inputs.class }}
+        INPUT_INTENDED: ${{ inputs.intended }}
+        INPUT_ONLY: ${{ inputs.only }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_ALLOW_SOFTWARE: ${{ inputs.allow-software }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_OUT: ${{ inputs.out }}

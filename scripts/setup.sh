@@ -1,0 +1,92 @@
+#!/bin/sh
+# Installs whichever of the named tools is missing, and says nothing when all are there.
+# Usage: scripts/setup.sh [browser] [git-lfs] [node] [actionlint]
+set -eu
+tools=$(cd "$(dirname "$0")/.." && pwd)/target/tools
+
+say() { printf 'setup: %s\n' "$*" >&2; }
+die() {
+    say "$*"
+    exit 2
+}
+has() { command -v "$1" >/dev/null 2>&1; }
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif has sudo; then
+        sudo "$@"
+    else
+        die "there is no sudo here. Run this as root, then try again: $*"
+    fi
+}
+
+# system_install WHAT APT_PACKAGES BREW_ARGUMENTS
+# shellcheck disable=SC2086 # The lists are split into words on purpose.
+system_install() {
+    say "installing $1"
+    if has apt-get; then
+        # One unreachable source fails the update, while the others may still have the packages.
+        as_root apt-get update -qq >&2 || say "apt-get update failed: trying with the lists at hand"
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $2 >/dev/null ||
+            die "apt-get could not install $2. Install $1 yourself, then try again"
+    elif [ "$(uname)" = Darwin ] && has brew; then
+        brew install $3 >&2 || die "Homebrew could not install $1. Install it yourself, then try again"
+    else
+        die "found neither apt-get nor Homebrew. Install $1 with your package manager, then try again"
+    fi
+}
+
+has_browser() {
+    # The gate itself says so if this names no program.
+    [ -z "${GROUND_GATE_CHROME:-}" ] || return 0
+    for name in google-chrome google-chrome-stable chromium chromium-browser; do
+        if has "$name"; then return 0; fi
+    done
+    for app in "Google Chrome" Chromium; do
+        if [ -d "/Applications/$app.app" ] || [ -d "${HOME:-}/Applications/$app.app" ]; then return 0; fi
+    done
+    return 1
+}
+
+setup_browser() {
+    has_browser || system_install "Chrome or Chromium" "chromium fonts-liberation" "--cask google-chrome"
+}
+
+setup_git_lfs() {
+    has git-lfs || system_install "Git LFS" git-lfs git-lfs
+}
+
+setup_node() (
+    cd "$(dirname "$0")/.."
+    { has node && has npm; } || system_install "Node and npm" "nodejs npm" node
+    if node scripts/packages-current.mjs; then return; fi
+    # npm ci empties the folder, and a linked one belongs to something else.
+    [ ! -L node_modules ] || die "node_modules is a link, and is out of date. Update it or remove the link"
+    say "installing the packages of package-lock.json"
+    npm ci --no-audit --no-fund >&2
+)
+
+setup_actionlint() {
+    if has actionlint || [ -x "$tools/bin/actionlint" ]; then return; fi
+    say "installing actionlint"
+    if has micromamba; then
+        micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge actionlint >&2
+    elif has brew; then
+        brew install actionlint >&2
+    elif has go; then
+        GOBIN=$tools/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+    else
+        die "found none of micromamba, Homebrew and Go. Put actionlint (github.com/rhysd/actionlint) on PATH"
+    fi
+}
+
+for tool; do
+    case $tool in
+    browser) setup_browser ;;
+    git-lfs) setup_git_lfs ;;
+    node) setup_node ;;
+    actionlint) setup_actionlint ;;
+    *) die "unknown tool '$tool': name any of browser, git-lfs, node and actionlint" ;;
+    esac
+done
