@@ -1,1 +1,116 @@
-//! To come.
+//! Picture files: reading PNG and EXR, and writing what a reviewer looks at when a buffer differs.
+
+mod canvas;
+mod exr;
+mod png;
+mod sheet;
+mod tone;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use ground_gate_reports::{Pictures, RawBuffer, raw_script};
+use rayon::prelude::*;
+
+pub use self::png::decode_png;
+pub use self::sheet::{Thumbnail, thumbnail, write_sweep};
+use crate::judge::{self, Buffer, Mark, Samples};
+use canvas::{Canvas, Scale};
+use tone::Tone;
+
+/// The most pixels in a picture that is read: 16384x8192, or 2 GiB as floats.
+pub const MAX_PIXELS: u64 = 1 << 27;
+
+fn check_size(width: u64, height: u64) -> Result<()> {
+    ensure!(
+        width * height <= MAX_PIXELS,
+        "it is {width}x{height}, past the limit of {MAX_PIXELS} pixels (16384x8192); crop or split it"
+    );
+    Ok(())
+}
+
+/// Reads a PNG or an EXR, whatever the file's name.
+pub fn read(path: &Path) -> Result<Buffer> {
+    let decode = || {
+        let mut file = std::io::BufReader::with_capacity(1 << 16, std::fs::File::open(path)?);
+        match std::io::BufRead::fill_buf(&mut file)? {
+            [0x89, b'P', b'N', b'G', ..] => png::decode(file),
+            [0x76, 0x2f, 0x31, 0x01, ..] => exr::decode(file),
+            [] => bail!("the file is empty"),
+            _ => bail!("it is neither a PNG nor an EXR; convert it to one of them"),
+        }
+    };
+    decode().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Writes a pixel for each pixel of two buffers of one size and format: black, blue for drift, red for a flip.
+pub fn write_heatmap(path: &Path, base: &Buffer, cand: &Buffer) -> Result<()> {
+    let marks = judge::marks(base, cand, false).context("a heatmap needs pictures of one size and format")?;
+    save(path, &heatmap(&marks, base)?)
+}
+
+fn heatmap(marks: &[Mark], buffer: &Buffer) -> Result<Vec<u8>> {
+    png::encode_indexed(
+        buffer.width,
+        buffer.height,
+        marks.iter().map(|&mark| mark as u8).collect(),
+        &sheet::HEAT,
+    )
+}
+
+/// Writes the pictures of a buffer that differs, as `<stem>-base.png` and so on under `report_dir`.
+///
+/// There is a heatmap only where both builds have the buffer, at one size and format.
+pub fn write_difference(
+    report_dir: &Path,
+    stem: &str,
+    base: Option<&Buffer>,
+    cand: Option<&Buffer>,
+    pick: bool,
+) -> Result<Pictures> {
+    type Encoder<'a> = &'a (dyn Fn(&str) -> Option<Result<Vec<u8>>> + Sync);
+    let [base, cand] = [base, cand].map(|side| side.filter(|buffer| buffer.pixels() > 0));
+    let marks = base.zip(cand).and_then(|(base, cand)| judge::marks(base, cand, pick));
+    let (tone, any) = (Tone::new(&[base, cand], pick), base.or(cand));
+    let script = |path: &str| raw_script(path, base.map(raw), cand.map(raw)).into_bytes();
+    let mut pictures = Pictures::default();
+    let files: [(_, _, Encoder); 7] = [
+        (&mut pictures.base, "base.png", &|_| Some(viewable(base?, tone))),
+        (&mut pictures.candidate, "candidate.png", &|_| Some(viewable(cand?, tone))),
+        (&mut pictures.heatmap, "heatmap.png", &|_| Some(heatmap(marks.as_ref()?, base?))),
+        (&mut pictures.sheet, "sheet.png", &|_| {
+            any.map(|_| sheet::contact_sheet([base, cand], marks.as_deref(), tone).encode())
+        }),
+        (&mut pictures.base_exr, "base.exr", &|_| exr::encode(base?)),
+        (&mut pictures.candidate_exr, "candidate.exr", &|_| exr::encode(cand?)),
+        (&mut pictures.raw, "raw.js", &|path| any.map(|_| Ok(script(path)))),
+    ];
+    files.into_par_iter().try_for_each(|(slot, suffix, encode)| {
+        let name = format!("{stem}-{suffix}");
+        if let Some(bytes) = encode(&name) {
+            save(&report_dir.join(&name), &bytes.with_context(|| format!("cannot encode {name}"))?)?;
+            *slot = Some(name);
+        }
+        anyhow::Ok(())
+    })?;
+    Ok(pictures)
+}
+
+/// An 8-bit picture exactly as it is; any other as the contact sheet shows it.
+fn viewable(buffer: &Buffer, tone: Tone) -> Result<Vec<u8>> {
+    match (&buffer.samples, tone) {
+        (Samples::U8(samples), Tone::Light { .. }) => png::encode_rgba(buffer.width, buffer.height, samples),
+        _ => Canvas::of(buffer, tone, Scale::ONE).encode(),
+    }
+}
+
+fn raw(buffer: &Buffer) -> RawBuffer<'_> {
+    RawBuffer { width: buffer.width, height: buffer.height, format: buffer.format(), bytes: buffer.bytes() }
+}
+
+fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    folder
+        .and_then(|()| std::fs::write(path, bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,92 @@
+//! Reads and writes OpenEXR, keeping half floats half and floats whole.
+
+use std::io::{BufRead, Cursor, Seek};
+
+use anyhow::{Context, Result, bail, ensure};
+use exr::meta::attribute::SampleType;
+use exr::prelude::{
+    AnyChannel, AnyChannels, Blocks, Compression, Encoding, FlatSamples, Image, LineOrder, ReadChannels,
+    ReadLayers, WritableImage,
+};
+use half::f16;
+
+use crate::judge::{Buffer, Samples};
+
+const UNREADABLE: &str = "the EXR is damaged, cut short, or of a kind that cannot be read";
+const CHANNELS: [&str; 4] = ["R", "G", "B", "A"];
+
+/// Half floats if every channel is. A missing colour is 0, a missing alpha 1, and `Y` is grey.
+pub(super) fn decode(file: impl BufRead + Seek) -> Result<Buffer> {
+    let blocks = exr::block::read(file, false).context(UNREADABLE)?;
+    let [header] = blocks.headers() else {
+        bail!("it has {} parts; save each as an EXR of its own", blocks.headers().len());
+    };
+    let (width, height) = (header.layer_size.width(), header.layer_size.height());
+    super::check_size(width as u64, height as u64)?;
+    let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+    let known = |allowed: &[&str]| names.iter().all(|name| allowed.contains(&name.as_str()));
+    // A channel that was left out would be one that passed unseen.
+    ensure!(
+        known(&CHANNELS) || known(&["Y", "A"]),
+        "its channels are {}; save it with only R, G, B and A, or Y and A",
+        names.join(", ")
+    );
+    let has = |kind| header.channels.list.iter().any(|channel| channel.sample_type == kind);
+    ensure!(!has(SampleType::U32), "it has a channel of integers; save it as half or float");
+    let whole = has(SampleType::F32);
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
+    let image =
+        reader.first_valid_layer().all_attributes().non_parallel().from_chunks(blocks).context(UNREADABLE)?;
+    let planes = names
+        .iter()
+        .zip(&image.layer_data.channel_data.list)
+        .map(|(name, channel)| (name, &channel.sample_data));
+    let samples = if whole {
+        Samples::F32(interleave(planes, [0.0, 0.0, 0.0, 1.0], width * height, |sample| sample.to_f32()))
+    } else {
+        let blank = [f16::ZERO, f16::ZERO, f16::ZERO, f16::ONE];
+        Samples::F16(interleave(planes, blank, width * height, |sample| sample.to_f16()))
+    };
+    Ok(Buffer { width: width as u32, height: height as u32, samples })
+}
+
+fn interleave<'a, T: Copy>(
+    planes: impl Iterator<Item = (&'a String, &'a FlatSamples)>,
+    blank: [T; 4],
+    count: usize,
+    convert: impl Fn(exr::prelude::Sample) -> T,
+) -> Vec<T> {
+    let mut pixels = vec![blank; count];
+    for (name, plane) in planes {
+        let channels =
+            CHANNELS.iter().position(|channel| channel == name).map_or(0..3, |index| index..index + 1);
+        for (pixel, sample) in pixels.iter_mut().zip(plane.values()) {
+            pixel[channels.clone()].fill(convert(sample));
+        }
+    }
+    pixels.into_flattened()
+}
+
+/// `None` unless the buffer holds floats.
+pub(super) fn encode(buffer: &Buffer) -> Option<Result<Vec<u8>>> {
+    fn planes<T: Copy>(samples: &[T], plane: fn(Vec<T>) -> FlatSamples) -> [FlatSamples; 4] {
+        [0, 1, 2, 3]
+            .map(|channel| plane(samples.as_chunks::<4>().0.iter().map(|pixel| pixel[channel]).collect()))
+    }
+    let planes = match &buffer.samples {
+        Samples::F16(samples) => planes(samples, FlatSamples::F16),
+        Samples::F32(samples) => planes(samples, FlatSamples::F32),
+        _ => return None,
+    };
+    let channels = CHANNELS.into_iter().zip(planes).map(|(name, plane)| AnyChannel::new(name, plane));
+    let encoding = Encoding {
+        compression: Compression::RLE,
+        blocks: Blocks::ScanLines,
+        line_order: LineOrder::Increasing,
+    };
+    let size = (buffer.width as usize, buffer.height as usize);
+    let image = Image::from_encoded_channels(size, encoding, AnyChannels::sort(channels.collect()));
+    let mut bytes = Vec::new();
+    let written = image.write().non_parallel().to_buffered(Cursor::new(&mut bytes));
+    Some(written.map(|()| bytes).map_err(Into::into))
+}
