@@ -1,0 +1,5 @@
+//! Prints `glsl-parity.json`.
+
+fn main() {
+    print!("{}", static_ground::fixture::generate());
+}
