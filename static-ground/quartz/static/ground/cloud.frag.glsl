@@ -6,7 +6,7 @@ uniform int S, strata;
 uniform bool culling;
 uniform bool counting; // write what the ray cost instead of what it saw
 uniform vec2 jitter;
-uniform float K, CURL, FLOW_MAX, GLOW, intensity;
+uniform float K, CURL, STREAK, FLOW_MAX, GLOW, intensity;
 uniform vec3 nebula0, nebula1, nebula2;
 
 out vec4 cloud; // light and transmittance
@@ -20,19 +20,17 @@ void main() {
   vec2 pixel = gl_FragCoord.xy;
   vec2 slope = slopeAt(pixel);
   vec2 flow = flowAt(pixel);
-  vec2 chance = fract(jitter + vec2(dither(pixel), dither(pixel.yx)));
+  float start = fract(jitter.x + dither(pixel + floor(8.0 * jitter.y)));
   uvec2 maskBytes = uvec2(round(texelFetch(tileMasks, ivec2(pixel) / TILE, 0).xy * float(0xff)));
   uint mask = culling ? maskBytes.x | maskBytes.y << 8 : ~0u;
 
-  // The detail has one evaluation for two phases: it picks one by weight, and the history blends them.
-  float detailShift = chance.y < weights.x ? shifts.x : shifts.y;
   float stride = length(vec3(slope, 1.0)) * (Z1 - Z0) / float(strata);
   float transmittance = 1.0;
   int spent = 0;
   bool unfinished = false;
 
   for (int stratum = 0; stratum < strata && transmittance > 0.02; stratum++) {
-    float depth = (float(stratum) + chance.x) / float(strata);
+    float depth = (float(stratum) + start) / float(strata);
     int cell = min(int(depth * float(cells)), cells - 1);
     vec3 point = vec3(slope, 1.0) * mix(Z0, Z1, depth);
 
@@ -43,7 +41,7 @@ void main() {
     int taken = 0;
     for (; taken < min(wanted, S - spent); taken++) {
       bool detail = taken == 2;
-      vec3 at = warped(point, flow, detail ? detailShift : taken == 0 ? shifts.x : shifts.y);
+      vec3 at = warped(point, flow, detail ? STREAK : taken == 0 ? shifts.x : shifts.y);
       float noise = cultmath_snoise(detail ? 4.0 * at + vec3(CURL * coverage, 0.0, 0.0) : at);
       if (detail) {
         float ridge = 1.0 - abs(noise);

@@ -8,6 +8,8 @@ export const CUTOFF = 0.05;
 export const F0 = 1;
 /** How far the detail bends along the cloud's contours. */
 export const CURL = 2;
+/** Seconds of flow by which the detail is drawn out into streaks. */
+export const STREAK = 20;
 /** The part of the noise that the camera faces: it decides where the clouds lie. */
 export const ORIGIN = [3.1, 7.4, 1.9];
 

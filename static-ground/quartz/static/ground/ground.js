@@ -13,16 +13,16 @@ const STILL_FRAMES = 32;
 
 /**
  * What each `?ground=` flag changes. `sampled: false` leaves the wash on its seeds.
- * @type {Map<string | null, { uniforms?: import("./gl.js").Uniforms, still?: boolean, sampled?: boolean }>}
+ * @type {Record<string, { uniforms?: import("./gl.js").Uniforms, still?: boolean, sampled?: boolean }>}
  */
-const FLAGS = new Map([
-  ["dense", { uniforms: { culling: false } }],
-  ["debug-mv", { uniforms: { showMotion: true }, sampled: false }],
+const FLAGS = {
+  dense: { uniforms: { culling: false } },
+  "debug-mv": { uniforms: { showMotion: true }, sampled: false },
   // No coverage passes 1, so the density is zero everywhere.
-  ["parity-wash", { uniforms: { CUTOFF: 1 }, still: true, sampled: false }],
-]);
+  "parity-wash": { uniforms: { CUTOFF: 1 }, still: true, sampled: false },
+};
 
-const flag = new URLSearchParams(location.search).get("ground");
+const flag = new URLSearchParams(location.search).get("ground") ?? "";
 const debug = flag === "debug" ? await import("./debug.js") : undefined;
 
 /**
@@ -32,7 +32,7 @@ const debug = flag === "debug" ? await import("./debug.js") : undefined;
  * @param {Controller} controller
  */
 function animate(canvas, renderer, controller) {
-  const { uniforms = {}, still = false, sampled = true } = FLAGS.get(flag) ?? {};
+  const { uniforms = {}, still = false, sampled = true } = FLAGS[flag] ?? {};
   if (!sampled) restoreSeeds();
   const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   const readback = new Readback(renderer);
