@@ -102,6 +102,9 @@ pub struct Score {
     pub max_distance: Option<f64>,
     pub energy_change: Option<f64>,
     pub tile_p999: Option<f64>,
+    /// Float buffers: what energy and tiles cannot see.
+    #[serde(default)]
+    pub channels: Option<Channels>,
     /// The largest flip, over the base's peak value.
     pub largest_flip: Option<f64>,
     /// Pixels where only one build has a NaN or an infinity.
@@ -128,6 +131,17 @@ pub struct Region {
 pub struct Levels {
     pub mean_change: f64,
     pub tile_p999: f64,
+}
+
+/// Changes that leave the sum of R, G and B as it was.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Channels {
+    /// The largest change in the sum of R, G or B alone, over the energy of the base.
+    pub colour_shift: Option<f64>,
+    /// The energy change of alpha.
+    pub alpha_change: Option<f64>,
+    /// The tile p99.9 of alpha.
+    pub alpha_tile_p999: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

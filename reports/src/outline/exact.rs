@@ -99,6 +99,7 @@ fn scores(scored: &[(&BufferRow, &Score)], intended: bool, options: &Options) ->
         })
     };
     let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+    let if_changed = |value: Option<f64>| (value != Some(0.0)).then(|| measure(value));
     let rows = [
         row("Pixels that differ", identical, &|score, _| {
             Some(format!("{} ({})", score.differing, percent(share(score.differing, score.pixels))))
@@ -117,6 +118,13 @@ fn scores(scored: &[(&BufferRow, &Score)], intended: bool, options: &Options) ->
         }),
         row("Energy change", ulp(limits.energy), &|score, float| float.then(|| measure(score.energy_change))),
         row("Tile p99.9", ulp(limits.tile_p999), &|score, float| float.then(|| measure(score.tile_p999))),
+        row("Change in one colour", ulp(limits.energy), &|score, _| {
+            Some(measure(score.channels?.colour_shift))
+        }),
+        row("Alpha change", ulp(limits.energy), &|score, _| if_changed(score.channels?.alpha_change)),
+        row("Alpha tile p99.9", ulp(limits.tile_p999), &|score, _| {
+            if_changed(score.channels?.alpha_tile_p999)
+        }),
         row("Mean change, levels", ulp(limits.mean_level), &|score, _| {
             Some(number(score.levels?.mean_change))
         }),
