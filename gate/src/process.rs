@@ -1,9 +1,9 @@
-//! Child processes that never outlive the gate, even when it dies by SIGKILL.
+//! Child processes and temporary folders that never outlive the gate, even when it dies by SIGKILL.
 
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
 
 /// A child in a process group of its own. It and its descendants end when this is dropped or the gate dies.
 #[derive(Debug)]
@@ -18,10 +18,34 @@ impl Group {
     pub fn spawn(mut command: tokio::process::Command, remove: Option<&Path>) -> io::Result<Self> {
         let watchdog = Watchdog::spawn(remove)?;
         let child = command.process_group(0).kill_on_drop(true).spawn()?;
-        let leader = child.id().expect("a child that was not awaited has an id");
-        let mut pipe = watchdog.0.stdin.as_ref().expect("the watchdog's input is a pipe");
-        pipe.write_all(format!("{leader}\n").as_bytes())?;
+        watchdog.watch(child.id().expect("a child that was not awaited has an id"))?;
         Ok(Self { _watchdog: watchdog, child })
+    }
+}
+
+/// Like [`std::process::Command::output`], for a command that may run long: it ends if the gate does.
+pub fn output(command: &mut std::process::Command) -> io::Result<Output> {
+    let watchdog = Watchdog::spawn(None)?;
+    let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    watchdog.watch(child.id())?;
+    child.wait_with_output()
+}
+
+/// A temporary folder that is deleted when this is dropped or the gate dies.
+#[derive(Debug)]
+pub struct Scratch {
+    path: PathBuf,
+    _watchdog: Watchdog,
+}
+
+impl Scratch {
+    pub fn new_in(parent: &Path) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("ground-gate-").tempdir_in(parent)?;
+        Ok(Self { _watchdog: Watchdog::spawn(Some(folder.path()))?, path: folder.keep() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 }
 
@@ -41,6 +65,11 @@ impl Watchdog {
             .stderr(Stdio::null())
             .spawn()
             .map(Self)
+    }
+
+    fn watch(&self, group: u32) -> io::Result<()> {
+        let mut pipe = self.0.stdin.as_ref().expect("the watchdog's input is a pipe");
+        pipe.write_all(format!("{group}\n").as_bytes())
     }
 }
 

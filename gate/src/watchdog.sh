@@ -1,6 +1,6 @@
 # Ends a process group, and every group that its descendants founded, once standard input closes.
 # Only the gate holds the other end of that pipe, so it closes however the gate dies.
-# The first line of input is the group's id. $1, if given, is a folder to delete afterwards.
+# The first line of input, if any, is the group's id. $1, if given, is a folder to delete afterwards.
 
 trap '' HUP INT TERM
 
@@ -33,4 +33,10 @@ if read -r leader; then
     [ -z "$groups" ] || sleep 0.02
   done
 fi
-[ -z "${1-}" ] || rm -rf -- "$1"
+
+# A build may leave read-only folders, and another watchdog may still be ending a process that writes here.
+tries=10
+while [ -n "${1-}" ] && ! rm -rf -- "$1" && [ $((tries -= 1)) -gt 0 ]; do
+  chmod -R u+rwX "$1"
+  sleep 0.1
+done

@@ -1,0 +1,74 @@
+//! A folder of built files: its checksum, and its copy into the cache.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use walkdir::{DirEntry, WalkDir};
+
+use super::listing::LFS_POINTER;
+
+/// Everything under `root` but `.git`, in a fixed order. Links are not followed.
+pub fn walk(root: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
+    let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+    entries.filter_entry(|entry| entry.file_name() != ".git")
+}
+
+/// A checksum of every file's name and contents. A folder that cannot be a site is an error: one with no files,
+/// or with a Git LFS pointer in place of one.
+pub fn checksum(root: &Path) -> Result<String> {
+    let mut all = blake3::Hasher::new();
+    for entry in walk(root) {
+        let entry = entry?;
+        let name = entry.path().strip_prefix(root)?;
+        let contents = match entry.file_type() {
+            kind if kind.is_symlink() => {
+                blake3::derive_key("link", fs::read_link(entry.path())?.as_os_str().as_bytes())
+            }
+            kind if kind.is_file() => {
+                hash_file(entry.path()).with_context(|| format!("cannot use {name:?}"))?
+            }
+            _ => continue,
+        };
+        all.update(name.as_os_str().as_bytes()).update(&[0]).update(&contents);
+    }
+    ensure!(all.count() > 0, "it holds no files");
+    Ok(all.finalize().to_string())
+}
+
+fn hash_file(path: &Path) -> Result<[u8; 32]> {
+    let mut file = File::open(path)?;
+    let mut start = Vec::new();
+    file.by_ref().take(LFS_POINTER.len() as u64).read_to_end(&mut start)?;
+    ensure!(
+        start != LFS_POINTER,
+        "it is a Git LFS pointer, not the file: track it in .gitattributes, and run `git lfs pull`"
+    );
+    Ok(blake3::Hasher::new().update(&start).update_reader(file)?.finalize().into())
+}
+
+/// Copies the canonical folder `from` to `to`. Links stay links.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir(to)?;
+    for entry in walk(from) {
+        let entry = entry?;
+        let (source, kind) = (entry.path(), entry.file_type());
+        let name = source.strip_prefix(from)?;
+        if kind.is_dir() {
+            fs::create_dir(to.join(name))?;
+        } else if kind.is_file() {
+            fs::copy(source, to.join(name))?;
+        } else if kind.is_symlink() {
+            // A link within the site is made relative, so that it survives the move.
+            let up = "../".repeat(entry.depth() - 1);
+            let inside =
+                |real: std::path::PathBuf| Some(Path::new(".").join(up).join(real.strip_prefix(from).ok()?));
+            let target =
+                source.canonicalize().ok().and_then(inside).map_or_else(|| fs::read_link(source), Ok)?;
+            std::os::unix::fs::symlink(target, to.join(name))?;
+        }
+    }
+    Ok(())
+}
