@@ -1,0 +1,124 @@
+//! The checks that need no browser: patterns in files, the set of changed files, and a vendored file's pin.
+
+mod globs;
+mod matcher;
+mod pattern;
+mod pin;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use ground_gate_reports::{CheckRow, Verdict};
+use ground_gate_scenes::Check;
+
+use crate::build::{Listing, Repo, Source};
+use globs::Globs;
+
+const MOST_DETAILS: usize = 50;
+
+/// One build, and the source that it was made from unless it came ready.
+#[derive(Debug, Clone, Copy)]
+pub struct Tree<'a> {
+    pub source: Option<(&'a Repo, &'a Source)>,
+    pub site: &'a Path,
+}
+
+/// Why a check could not look. It makes the row INCOMPLETE, where any other error stops the run.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Unseen(String);
+
+impl Tree<'_> {
+    fn source(&self) -> Result<(&Repo, &Source)> {
+        let why = "a ready folder has no repository to look in: gate commits, not --base-dist or --cand-dist";
+        self.source.ok_or_else(|| Unseen(why.to_owned()).into())
+    }
+
+    fn listing(&self) -> Result<Listing> {
+        let (repo, source) = self.source()?;
+        repo.list(source)
+    }
+}
+
+/// What a check saw in one tree.
+#[derive(Debug, Default)]
+struct Finding {
+    /// `None` is "not applicable".
+    verdict: Option<Verdict>,
+    value: Option<String>,
+    reason: Option<String>,
+    details: Vec<String>,
+}
+
+impl Finding {
+    fn judged(value: String, failure: Option<String>, details: Vec<String>) -> Self {
+        let verdict = if failure.is_some() { Verdict::Fail } else { Verdict::Pass };
+        Self { verdict: Some(verdict), value: Some(value), reason: failure, details }
+    }
+}
+
+/// Measures and judges `check`. The row's names and order are left to the caller.
+pub fn run(check: &Check, base: &Tree, cand: &Tree) -> Result<CheckRow> {
+    let (limit, in_cand, in_base) = if let Some(pattern) = &check.pattern {
+        let search = pattern::Search::new(pattern)?;
+        let in_base = search.in_tree(base).and_then(Result::ok);
+        (search.limit(), search.in_tree(cand).unwrap_or_else(|| search.in_changes(base, cand)), in_base)
+    } else if let Some(allowed) = &check.changed_files {
+        let limit =
+            if allowed.is_empty() { "none".to_owned() } else { format!("only {}", allowed.join(", ")) };
+        (limit, changed_files(allowed, base, cand), None)
+    } else if let Some(pin) = &check.pin {
+        (
+            format!("equals {} at its pinned commit", pin.path),
+            pin::verify(pin, cand),
+            pin::verify(pin, base).ok(),
+        )
+    } else {
+        bail!("the check `{}` does not look at files", check.name);
+    };
+
+    let Finding { verdict, value, reason, mut details } = match in_cand {
+        Ok(finding) => finding,
+        Err(error) => {
+            let Unseen(reason) = error.downcast()?;
+            Finding { verdict: Some(Verdict::Incomplete), reason: Some(reason), ..Finding::default() }
+        }
+    };
+    if details.len() > MOST_DETAILS {
+        let rest = details.split_off(MOST_DETAILS);
+        details.push(format!("and {} more", rest.len()));
+    }
+    let base_value = in_base.and_then(|finding| finding.value);
+    Ok(CheckRow { verdict, value, base_value, limit, reason, details, ..CheckRow::default() })
+}
+
+fn changed_files(allowed: &[String], base: &Tree, cand: &Tree) -> Result<Finding> {
+    let allowed = Globs::new(allowed, &[])?;
+    let (old, new) = (base.listing()?, cand.listing()?);
+    let changed = old.changed(&new);
+    if let Some(module) = old.unseen().chain(new.unseen()).find(|module| changed.contains(module)) {
+        return Err(unseen_submodule(module));
+    }
+    let outside: Vec<_> =
+        changed.iter().filter(|path| !allowed.matches(path)).map(|&it| it.to_owned()).collect();
+    let value = format!("{} changed, {} not allowed", count(changed.len(), "file", "files"), outside.len());
+    let failure = outside.first().map(|first| match outside.len() {
+        1 => format!("{first} changed, and may not"),
+        all => format!("{first} and {} more changed, and may not", all - 1),
+    });
+    Ok(Finding::judged(value, failure, outside))
+}
+
+fn unseen_submodule(path: &str) -> anyhow::Error {
+    let advice = "run `git submodule update --init --recursive`, then `git fetch` in it";
+    Unseen(format!("your checkout lacks the commit of the submodule {path}: {advice}")).into()
+}
+
+fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
+
+/// A file's bytes without the byte order mark that some editors add.
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
