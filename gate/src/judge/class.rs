@@ -52,7 +52,14 @@ fn light(score: &Score, limits: &Limits) -> Vec<String> {
         format!("a NaN or an infinity differs at {}; ULP allows none", counted(score.non_finite, "pixel"))
     });
     let energy = sum("energy", score.energy_change);
-    let found = vec![non_finite, energy.clone(), tiles("the tile p99.9", score.tile_p999)];
+    let mut found = vec![non_finite, energy.clone(), tiles("the tile p99.9", score.tile_p999)];
+    if let Some(channels) = score.channels {
+        found.extend([
+            sum("the energy of one colour channel", channels.colour_shift).filter(|_| energy.is_none()),
+            sum("the sum of alpha", channels.alpha_change),
+            tiles("the tile p99.9 of alpha", channels.alpha_tile_p999),
+        ]);
+    }
     found.into_iter().flatten().collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ground_gate_reports::{Levels, Score};
+use ground_gate_reports::{Channels, Levels, Score};
 use rayon::prelude::*;
 
 use super::buffer::{Buffer, Samples};
@@ -122,6 +122,11 @@ fn summarise(mut tally: Tally, buffer: &Buffer) -> Score {
         max_distance: Some(peaks.distance).filter(|distance| distance.is_finite()),
         energy_change: share(change[..3].iter().sum(), energy).filter(|_| !lit),
         tile_p999: share(tally.light.changes.p999(), tally.light.brightest()),
+        channels: buffer.is_float().then(|| Channels {
+            colour_shift: share(largest(&change[..3]), energy),
+            alpha_change: share(change[3], tally.base[3]),
+            alpha_tile_p999: share(tally.alpha.changes.p999(), tally.alpha.brightest()),
+        }),
         largest_flip: share(peaks.flip, peaks.value).filter(|_| peaks.non_finite == 0),
         non_finite: peaks.non_finite,
         region: tally.bounds.region(),
