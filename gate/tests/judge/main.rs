@@ -1,0 +1,10 @@
+//! The scorer, the classes, the perf rules, the pictures, and the two commands that need no browser.
+
+mod classes;
+mod compare;
+mod fixtures;
+mod perf_rows;
+mod perf_simulation;
+mod pictures;
+mod reference;
+mod scores;
