@@ -23,6 +23,7 @@ pub fn markdown_text(text: &str) -> String {
             '*' => !between(|c| c == ' '),
             '_' => !between(char::is_alphanumeric),
             '(' => before == Some(']'),
+            '#' if before == Some(' ') && rest.bytes().all(|byte| byte == b'#') => true,
             '~' | '$' => text.find(c) != text.rfind(c),
             _ => marker == Some(at),
         };

@@ -13,6 +13,8 @@ pub struct Plot<'a> {
     samples: &'a Samples,
     /// The base's median.
     centre: f64,
+    /// The candidate's median.
+    candidate: Option<f64>,
     floor: Option<f64>,
 }
 
@@ -59,7 +61,13 @@ pub fn entry<'a>(row: &'a PerfRow, report: &Report) -> Entry<'a> {
 
 fn plot(metric: &Metric) -> Option<Plot<'_>> {
     let floor = metric.bootstrap.as_ref().map(|rule| rule.floor);
-    Some(Plot { name: &metric.name, samples: &metric.samples, centre: median(&metric.samples.base)?, floor })
+    Some(Plot {
+        name: &metric.name,
+        samples: &metric.samples,
+        centre: median(&metric.samples.base)?,
+        candidate: median(&metric.samples.candidate),
+        floor,
+    })
 }
 
 fn metric(metric: &Metric) -> Vec<String> {

@@ -1,0 +1,188 @@
+/** The panes of the viewer: one shared zoom and pan, with square pixels and a mark on the picked one. */
+
+import { el, fill } from "./dom.js";
+
+/** @import { Layer } from "./types.js" */
+
+const MAX_SCALE = 96;
+
+/** @typedef {{caption: string, left: Layer, right?: Layer}} Pane */
+
+export class Stage {
+  /** @type {Partial<Record<Layer, HTMLCanvasElement | HTMLImageElement | null>>} */
+  pictures = {};
+  /** @type {{x: number, y: number} | null} */
+  pixel = null;
+  /** Where a pane's right layer starts, as a share of its width. */
+  split = 0.5;
+  /** @type {Pane[]} */
+  #panes = [];
+  #size = { width: 0, height: 0 };
+  #centre = { x: 0, y: 0 };
+  /** @type {number | null} CSS pixels to a pixel of the buffer, or null to fit. */
+  #zoom = null;
+  #root;
+  #onChange;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {() => void} onChange Called after every draw.
+   */
+  constructor(root, onChange) {
+    this.#root = root;
+    this.#onChange = onChange;
+    new ResizeObserver(() => this.draw()).observe(root);
+  }
+
+  get scale() {
+    return this.#zoom ?? this.#fitScale;
+  }
+
+  get #fitScale() {
+    const { clientWidth, clientHeight } = this.#root.querySelector("canvas") ?? this.#root;
+    return Math.min(clientWidth / this.#size.width, clientHeight / this.#size.height);
+  }
+
+  /**
+   * Buffers of one size keep the zoom and the picked pixel, so that one place can be followed through them.
+   * @param {number} width
+   * @param {number} height
+   */
+  resize(width, height) {
+    if (width === this.#size.width && height === this.#size.height) return;
+    this.#size = { width, height };
+    this.#root.style.setProperty("--shape", `${width} / ${height}`);
+    this.pixel = null;
+    this.fit();
+  }
+
+  /** @param {Pane[]} panes */
+  show(panes) {
+    // Blinking keeps its canvas, and with it a drag in progress.
+    if (panes.length !== this.#panes.length) {
+      fill(this.#root, ...panes.map(() => el("figure", {}, el("figcaption"), this.#canvas())));
+    }
+    this.#panes = panes;
+    this.#root.querySelectorAll("figcaption").forEach((caption, at) => {
+      fill(caption, panes[at].caption);
+    });
+    this.draw();
+  }
+
+  fit() {
+    this.#zoom = null;
+    this.#centre = { x: this.#size.width / 2, y: this.#size.height / 2 };
+    this.draw();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {{x: number, y: number}} [about] The point of the buffer that stays where it is.
+   */
+  zoomBy(factor, about = this.#centre) {
+    const [before, after] = [this.scale, Math.min(this.scale * factor, MAX_SCALE)];
+    if (after <= this.#fitScale) return this.fit();
+    const moved = (/** @type {"x" | "y"} */ axis) =>
+      about[axis] + ((this.#centre[axis] - about[axis]) * before) / after;
+    this.#zoom = after;
+    this.#centre = { x: moved("x"), y: moved("y") };
+    this.draw();
+  }
+
+  /** Centres the picked pixel, large enough to see. */
+  zoomToPixel() {
+    if (!this.pixel) return;
+    this.#zoom = Math.max(this.scale, 24);
+    this.#centre = { x: this.pixel.x + 0.5, y: this.pixel.y + 0.5 };
+    this.draw();
+  }
+
+  /**
+   * Picks the pixel under a point of the buffer, if there is one.
+   * @param {{x: number, y: number}} point
+   */
+  pick({ x, y }) {
+    if (x >= 0 && y >= 0 && x < this.#size.width && y < this.#size.height) {
+      this.pixel = { x: Math.floor(x), y: Math.floor(y) };
+    }
+    this.draw();
+  }
+
+  draw() {
+    this.#root.querySelectorAll("canvas").forEach((canvas, at) => {
+      this.#drawPane(canvas, this.#panes[at]);
+    });
+    this.#onChange();
+  }
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Pane} pane
+   */
+  #drawPane(canvas, { left, right }) {
+    const width = Math.round(canvas.clientWidth * devicePixelRatio);
+    const height = Math.round(canvas.clientHeight * devicePixelRatio);
+    const context = Object.assign(canvas, { width, height }).getContext("2d");
+    if (!context) return;
+    const scale = this.scale * devicePixelRatio;
+    const [x, y] = [width / 2 - this.#centre.x * scale, height / 2 - this.#centre.y * scale];
+    context.imageSmoothingEnabled = scale < 1;
+    const paint = (/** @type {Layer} */ layer) => {
+      const picture = this.pictures[layer];
+      if (picture) context.drawImage(picture, x, y, picture.width * scale, picture.height * scale);
+    };
+    paint(left);
+    if (right) {
+      const edge = Math.round(width * this.split);
+      context.save();
+      context.rect(edge, 0, width, height);
+      context.clip();
+      context.clearRect(0, 0, width, height);
+      paint(right);
+      context.fillStyle = "#fff";
+      context.fillRect(edge, 0, devicePixelRatio, height);
+      context.restore();
+    }
+    if (!this.pixel) return;
+    // Two rings around the pixel show on any colour, and leave the pixel itself clear.
+    for (const [colour, gap] of Object.entries({ "#000": 2.5, "#fff": 1.5 })) {
+      context.strokeStyle = colour;
+      const side = scale + 2 * gap;
+      context.strokeRect(x + this.pixel.x * scale - gap, y + this.pixel.y * scale - gap, side, side);
+    }
+  }
+
+  #canvas() {
+    const canvas = el("canvas");
+    const under = (/** @type {MouseEvent} */ event) => {
+      const box = canvas.getBoundingClientRect();
+      return {
+        x: this.#centre.x + (event.clientX - box.left - box.width / 2) / this.scale,
+        y: this.#centre.y + (event.clientY - box.top - box.height / 2) / this.scale,
+      };
+    };
+    /** @type {{x: number, y: number} | null} */
+    let held = null;
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      held = under(event);
+      this.pick(held);
+    };
+    canvas.onlostpointercapture = () => {
+      held = null;
+    };
+    canvas.onpointermove = (event) => {
+      const point = under(event);
+      if (!held || this.#zoom === null) return this.pick(point);
+      this.#centre = { x: this.#centre.x + held.x - point.x, y: this.#centre.y + held.y - point.y };
+      this.draw();
+    };
+    canvas.onwheel = (event) => {
+      // With nothing left to zoom out of, the wheel scrolls the page.
+      if (this.#zoom === null && event.deltaY >= 0) return;
+      event.preventDefault();
+      this.zoomBy(2 ** (-event.deltaY / 200), under(event));
+    };
+    return canvas;
+  }
+}

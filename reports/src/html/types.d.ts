@@ -1,0 +1,52 @@
+/** The outline as report.html receives it. The Rust types in outline/ and model/ are the source of these. */
+
+export type Status = "fail" | "incomplete" | "intended" | "within" | "not-applicable" | "pass";
+export type Format = "u8" | "u16" | "f16" | "f32" | "u32";
+export type Arm = "base" | "candidate" | "control";
+export type Layer = "base" | "candidate" | "heatmap";
+export type Table = { head: string[]; rows: string[][] };
+export type Plot = {
+  name: string;
+  samples: Record<Arm, number[]>;
+  centre: number;
+  candidate: number | null;
+  floor: number | null;
+};
+
+export interface BufferRow {
+  name: string;
+  score: { picks: object | null } | null;
+  pictures: Record<Layer | "sheet" | "base_exr" | "candidate_exr" | "raw", string | null>;
+}
+
+export interface Entry {
+  suite: "exact" | "checks" | "perf";
+  name: string;
+  status: Status;
+  gist: string;
+  reasons: string[];
+  notes: string[];
+  tables: Table[];
+  buffers: BufferRow[];
+  plots: Plot[];
+  rerun: string;
+}
+
+export interface Outline {
+  verdict: string;
+  label: string;
+  tally: string;
+  facts: { name: string; text: string; log: string | null }[];
+  warnings: string[];
+  gaps: string[];
+  entries: Entry[];
+  sweeps: { case: string; sheet: string; legend: Table }[];
+  not_verified: string[];
+  blocked: string[];
+  manual: string[];
+}
+
+/** One build's buffer in a sidecar. */
+export type Packed = { width: number; height: number; format: Format; deflated: string };
+export type Sidecar = { path: string; base: Packed | null; candidate: Packed | null };
+export type Samples = { width: number; height: number; format: Format; data: ArrayLike<number> };
