@@ -1,10 +1,148 @@
-//! To come.
+//! `ground-gate init`: writes a config for the site that it finds, and never overwrites a file.
 
-use ground_gate_reports::Verdict;
+mod site;
+mod template;
+mod tree;
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use ground_gate_reports::{Verdict, plain};
+use include_dir::{Dir, DirEntry};
+
+use site::{Kind, Site};
+use tree::{Tree, spelled};
+
+const CONFIG: &str = "ground-gate.toml";
+const WORKFLOW: &str = ".github/workflows/ground-gate.yml";
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Where to look for a site. The config goes to the root of its repository
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// Add the ground's files to a Quartz site, and gate them with the `ground` preset
+    #[arg(long)]
+    ground: bool,
+    /// Add a `ground-gate` target to the Makefile
+    #[arg(long)]
+    make: bool,
+    /// Add a GitHub workflow that deploys only what the gate has passed
+    #[arg(long)]
+    workflow: bool,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`init` is not built yet")
+pub async fn run(args: Args) -> Result<Verdict> {
+    let tree = Tree::read(&args.repo)?;
+    let sites = site::find(&tree);
+    let Some((site, others)) = sites.split_first() else {
+        bail!(
+            "found no site in {}: init looks for quartz.config.ts, a Vite project, or an index.html that git \
+             does not ignore. Name the site's folder with --repo, or write {CONFIG} by hand \
+             (`ground-gate schema` describes it)",
+            tree.root.join(&tree.start).display()
+        );
+    };
+    if args.ground && !matches!(site.kind, Kind::Quartz | Kind::QuartzOverlay) {
+        bail!("the ground's files are for Quartz, and this is {site}: leave out --ground");
+    }
+    say(&format!("Found {site}"));
+    for other in others {
+        say(&format!("Passed over {other}: name its folder with --repo to take it instead"));
+    }
+
+    let mut next = Vec::from_iter(site.caveat.clone());
+    let wrote_config = create(&tree.root, CONFIG.as_ref(), template::config(site, args.ground).as_bytes())?;
+    if args.ground {
+        copy(&static_ground::QUARTZ, &tree.root, &site.folder.join("quartz"))?;
+        next.extend(ground_steps(site, wrote_config));
+    }
+    if args.make {
+        add_make_target(&tree.root)?;
+    }
+    if args.workflow && create(&tree.root, WORKFLOW.as_ref(), include_bytes!("../../templates/workflow.yml"))?
+    {
+        next.push(format!("In {WORKFLOW}, replace OWNER, and make the deploy job build as {CONFIG} does."));
+    }
+    if !tree.in_git {
+        next.push("Run `git init` and commit the site: the gate compares commits.".into());
+    }
+    next.push("Run `ground-gate run` to compare the working tree with HEAD.".into());
+
+    println!("\nNext:");
+    next.iter().for_each(|step| say(&format!("- {step}")));
+    Ok(Verdict::Pass)
+}
+
+/// The edits to the user's own files that the ground needs.
+fn ground_steps(site: &Site, wrote_config: bool) -> [String; 3] {
+    let within = |file| spelled(&site.folder.join(file));
+    let config = if wrote_config {
+        "point [paths] at pages of your own"
+    } else {
+        "add `preset = \"ground\"` and its [paths]"
+    };
+    [
+        format!(
+            "In {}, import GameCultGround from \"./quartz/components/GameCultGround\" and add GameCultGround() \
+             to the shared header.",
+            within("quartz.layout.ts")
+        ),
+        format!("In {}, add `@use \"./ground.scss\";`.", within("quartz/styles/custom.scss")),
+        format!("In {CONFIG}, {config}."),
+    ]
+}
+
+fn say(line: &str) {
+    println!("{}", plain(line));
+}
+
+/// Writes a file unless something has its name, and says whether it did.
+fn create(root: &Path, file: &Path, contents: &[u8]) -> Result<bool> {
+    let path = root.join(file);
+    let cannot = || format!("cannot write {}", path.display());
+    fs::create_dir_all(path.parent().unwrap_or(root)).with_context(cannot)?;
+    match File::create_new(&path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            say(&format!("Kept {}, which was already there", file.display()));
+            Ok(false)
+        }
+        opened => {
+            opened.and_then(|mut new| new.write_all(contents)).with_context(cannot)?;
+            say(&format!("Wrote {}", file.display()));
+            Ok(true)
+        }
+    }
+}
+
+fn copy(files: &Dir, root: &Path, into: &Path) -> Result<()> {
+    files.entries().iter().try_for_each(|entry| match entry {
+        DirEntry::Dir(folder) => copy(folder, root, into),
+        DirEntry::File(file) => create(root, &into.join(file.path()), file.contents()).map(drop),
+    })
+}
+
+/// Appends the target to the makefile that `make` would read, unless that has one.
+fn add_make_target(root: &Path) -> Result<()> {
+    let target = include_str!("../../templates/target.mk");
+    let Some(name) =
+        ["GNUmakefile", "makefile", "Makefile"].into_iter().find(|name| root.join(name).exists())
+    else {
+        return create(root, "Makefile".as_ref(), target.as_bytes()).map(drop);
+    };
+    let path = root.join(name);
+    let old = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let rule = regex::bytes::Regex::new(r"(?m)^\u{feff}?ground-gate\s*:").expect("the pattern is valid");
+    if rule.is_match(&old) {
+        say(&format!("Kept {name}, which already has a ground-gate target"));
+        return Ok(());
+    }
+    let gap = if old.ends_with(b"\n") { "\n" } else { "\n\n" };
+    (File::options().append(true).open(&path))
+        .and_then(|mut file| file.write_all(format!("{gap}{target}").as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    say(&format!("Added a ground-gate target to the end of {name}"));
+    Ok(())
 }

@@ -1,0 +1,83 @@
+//! The files of the repository that `init` looks at.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+pub struct Tree {
+    /// Where the config belongs: the repository's root, or the given folder if it is in none.
+    pub root: PathBuf,
+    /// The given folder, from the root.
+    pub start: PathBuf,
+    pub in_git: bool,
+    /// From the root. Ignored files are left out, since no build would have them.
+    files: BTreeSet<PathBuf>,
+}
+
+impl Tree {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let folder = folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
+        let top = git(&folder, &["rev-parse", "--show-toplevel"]);
+        let root = top.as_ref().map_or(folder.clone(), |top| top.trim_end_matches('\n').into());
+        let files: Vec<PathBuf> = if top.is_some() {
+            let listing = git(&root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+            listing.context("`git ls-files` failed")?.split_terminator('\0').map(PathBuf::from).collect()
+        } else {
+            let entries = WalkDir::new(&root).into_iter();
+            let entries = entries.filter_entry(|entry| entry.depth() == 0 || !is_aside(entry.file_name()));
+            entries
+                .flatten()
+                .filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.into()))
+                .collect()
+        };
+        let kept = |file: &PathBuf| !file.iter().any(is_aside) && root.join(file).is_file();
+        Ok(Self {
+            files: files.into_iter().filter(kept).collect(),
+            start: folder.strip_prefix(&root)?.into(),
+            in_git: top.is_some(),
+            root,
+        })
+    }
+
+    pub fn has(&self, file: impl AsRef<Path>) -> bool {
+        self.files.contains(file.as_ref())
+    }
+
+    pub fn text(&self, file: impl AsRef<Path>) -> Option<String> {
+        std::fs::read_to_string(self.root.join(file)).ok()
+    }
+
+    /// The files under `folder`, shallowest first.
+    pub fn under(&self, folder: &Path) -> Vec<&Path> {
+        let mut files: Vec<&Path> = self.files.iter().map(AsRef::as_ref).collect();
+        files.retain(|file| file.starts_with(folder));
+        files.sort_by_key(|file| depth(file));
+        files
+    }
+
+    /// The folders under `folder` that hold a file called `name`, shallowest first.
+    pub fn folders_with(&self, name: &str, folder: &Path) -> impl Iterator<Item = &Path> {
+        self.under(folder).into_iter().filter(move |file| file.ends_with(name)).filter_map(Path::parent)
+    }
+}
+
+pub fn depth(path: &Path) -> usize {
+    path.iter().count()
+}
+
+/// A path as the config spells it, where the root is `.`.
+pub fn spelled(path: &Path) -> String {
+    if depth(path) == 0 { ".".into() } else { path.display().to_string() }
+}
+
+fn is_aside(name: &std::ffi::OsStr) -> bool {
+    name == "node_modules" || name.as_encoded_bytes().starts_with(b".")
+}
+
+fn git(folder: &Path, args: &[&str]) -> Option<String> {
+    let output = Command::new("git").current_dir(folder).args(args).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+}
