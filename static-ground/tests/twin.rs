@@ -63,7 +63,8 @@ proptest! {
             z: z + at[2] * spread.z,
             flow: from_fn(|i| flow[i] + at[3 + i] * spread.flow[i]),
         };
-        prop_assert!(holds(field.bound(Sample { slope, z, flow }, spread), field.coverage(sample)));
+        let bound = field.bound(Sample { slope, z, flow }, spread);
+        prop_assert!(holds(bound, field.coverage(sample)));
     }
 }
 

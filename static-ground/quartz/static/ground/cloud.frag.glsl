@@ -12,8 +12,8 @@ uniform vec3 nebula0, nebula1, nebula2;
 out vec4 cloud; // light and transmittance
 
 vec3 hueOf(vec2 heading) {
-  vec3 cool = mix(nebula1, nebula2, smoothstep(-0.2, 0.9, heading.y));
-  return mix(cool, nebula0, smoothstep(0.0, 0.9, heading.x));
+  vec3 cool = mix(nebula1, nebula2, smoothstep(-0.3, 0.9, heading.y));
+  return mix(cool, nebula0, smoothstep(-0.1, 0.8, heading.x));
 }
 
 void main() {
@@ -21,8 +21,7 @@ void main() {
   vec2 slope = slopeAt(pixel);
   vec2 flow = flowAt(pixel);
   float start = fract(jitter.x + dither(pixel + floor(8.0 * jitter.y)));
-  uvec2 maskBytes = uvec2(round(texelFetch(tileMasks, ivec2(pixel) / TILE, 0).xy * float(0xff)));
-  uint mask = culling ? maskBytes.x | maskBytes.y << 8 : ~0u;
+  uint mask = culling ? uint(round(texelFetch(tileMasks, ivec2(pixel) / TILE, 0).x * float(0xff))) : 0xffu;
 
   float stride = length(vec3(slope, 1.0)) * (Z1 - Z0) / float(strata);
   float transmittance = 1.0;

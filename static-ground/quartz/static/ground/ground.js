@@ -26,6 +26,17 @@ const flag = new URLSearchParams(location.search).get("ground") ?? "";
 const debug = flag === "debug" ? await import("./debug.js") : undefined;
 
 /**
+ * Falls back to the seeds, then throws. Nothing works on a lost context, and that is no fault of the site's.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Controller} controller
+ * @param {unknown} error
+ */
+function fail(gl, controller, error) {
+  controller.giveUp(String(error));
+  if (!gl.isContextLost()) throw error;
+}
+
+/**
  * Draws for as long as the controller keeps a canvas.
  * @param {HTMLCanvasElement} canvas
  * @param {Renderer} renderer
@@ -47,7 +58,8 @@ function animate(canvas, renderer, controller) {
   /** What the history was drawn with. Any change starts it again. */
   let drawnWith = "";
 
-  const wake = createScheduler((now) => {
+  /** @param {number} now */
+  function frame(now) {
     const { quality } = controller;
     if (!quality) return false;
     const frozen = still || reducedMotion.matches;
@@ -64,7 +76,11 @@ function animate(canvas, renderer, controller) {
     }
 
     const texels = readback.take(now);
-    if (texels) writer.write(texels, palette);
+    if (texels) {
+      writer.write(texels, palette);
+      // Twice a second is often enough to follow a palette that is being tuned.
+      palette = readPalette(canvas);
+    }
     if (frozen && renderer.frames >= STILL_FRAMES) return readback.busy;
 
     const settings = { ...palette.uniforms, ...marchPlan(quality.S), ...uniforms };
@@ -74,8 +90,16 @@ function animate(canvas, renderer, controller) {
     // Until now the canvas was opaque black, and the stylesheet kept it out of sight.
     canvas.style.opacity = "1";
     return true;
-  });
+  }
 
+  const wake = createScheduler((now) => {
+    try {
+      return frame(now);
+    } catch (error) {
+      fail(renderer.gl, controller, error);
+      return false;
+    }
+  });
   addEventListener("resize", wake);
   reducedMotion.addEventListener("change", wake);
   wake();
@@ -109,10 +133,7 @@ async function start(canvas) {
     animate(canvas, new Renderer(gl, shaders), controller);
     debug?.reportController(controller.quality, "started");
   } catch (error) {
-    // Nothing compiles on a lost context, and that is no fault of the site's.
-    const lost = gl.isContextLost();
-    controller.giveUp(String(error));
-    if (!lost) throw error;
+    fail(gl, controller, error);
   }
 }
 

@@ -35,7 +35,7 @@ export async function fetchShaders() {
  * @param {number} S
  */
 export function marchPlan(S) {
-  return { S, strata: Math.floor(S / SAMPLE_COST), cells: Math.min(S + 2, 10) };
+  return { S, strata: Math.floor(S / SAMPLE_COST), cells: Math.max(S / 2, 4) };
 }
 
 /**
@@ -97,7 +97,7 @@ export class Renderer {
     for (const old of Object.values(this.targets)) deleteTarget(gl, old);
     this.targets = {
       flowMap: target(gl.RG16F, FLOW_TEXEL),
-      tileMasks: target(gl.RGBA8, TILE),
+      tileMasks: target(gl.R8, TILE),
       marched: target(gl.RGBA16F),
       history: target(gl.RGBA16F),
       spare: target(gl.RGBA16F),

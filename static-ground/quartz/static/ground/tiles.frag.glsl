@@ -1,18 +1,18 @@
 #define SHADER_NAME tiles
 // The pre-pass: for each 8x8 tile, a mask of the depth cells where coverage may pass CUTOFF.
 
-out vec4 maskBytes;
+out float maskByte;
 
 void main() {
-  // Filtering keeps the flow at the tile's pixels between the extremes of these 4x4 texels.
-  ivec2 first = ivec2(gl_FragCoord.xy) * (TILE / FLOW_TEXEL) - 1;
-  ivec2 last = textureSize(flowMap, 0) - 1;
-  vec2 least = texelFetch(flowMap, first + 1, 0).xy;
+  // The flow is bilinear between texel centres, so its extremes lie on those or on the tile's outermost pixels.
+  const vec4 KNOTS = vec4(0.5, 2.0, 6.0, 7.5);
+  vec2 corner = floor(gl_FragCoord.xy) * float(TILE);
+  vec2 least = flowAt(corner + KNOTS.xx);
   vec2 most = least;
-  for (int i = 0; i < 16; i++) {
-    vec2 texel = texelFetch(flowMap, clamp(first + ivec2(i & 3, i >> 2), ivec2(0), last), 0).xy;
-    least = min(least, texel);
-    most = max(most, texel);
+  for (int i = 1; i < 16; i++) {
+    vec2 knot = flowAt(corner + vec2(KNOTS[i & 3], KNOTS[i >> 2]));
+    least = min(least, knot);
+    most = max(most, knot);
   }
   vec2 flow = 0.5 * (most + least);
   vec2 flowSpread = 0.5 * (most - least);
@@ -33,5 +33,5 @@ void main() {
     }
     if (coverage.y > CUTOFF) mask |= 1u << cell;
   }
-  maskBytes = vec4(uvec4(mask, mask >> 8, 0u, 0u) & 0xffu) / float(0xff);
+  maskByte = float(mask) / float(0xff);
 }
