@@ -85,10 +85,7 @@ export function rowInFull(entry, viewer) {
     el("h2", {}, badge(entry.status), entry.name),
     listOf(entry.reasons.length > 0 ? entry.reasons : [entry.gist], `callout ${entry.status}`),
     entry.buffers.length > 0 && viewer.show(entry.buffers),
-    section(
-      "Samples: the band is the floor around the base's median, the dashes the candidate's median",
-      plots,
-    ),
+    section("Samples in ms: the band is the floor, and the dashes are the candidate's median", plots),
     ...entry.tables.map(tableOf),
     listOf(entry.notes),
     section("Run it alone", entry.rerun !== "" && el("pre", {}, entry.rerun)),

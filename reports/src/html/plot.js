@@ -34,7 +34,11 @@ export function plotOf({ name, samples, centre, candidate, floor }) {
 
   const axis = [low, (low + high) / 2, high].flatMap((value) => [
     shape("line", rule(value)),
-    shape("text", { x: left - 6, y: y(value) + 3, "text-anchor": "end" }, short(value)),
+    shape(
+      "text",
+      { x: left - 6, y: y(value) + 3, "text-anchor": "end" },
+      String(Number(value.toPrecision(4))),
+    ),
   ]);
   const dots = ARMS.flatMap((arm) =>
     samples[arm].map((value, round) => {
@@ -60,6 +64,6 @@ export function plotOf({ name, samples, centre, candidate, floor }) {
     shape("text", { x: left, y: bottom + 15 }, "round 1"),
     shape("text", { x: right, y: bottom + 15, "text-anchor": "end" }, String(rounds)),
   );
-  const note = floor === null ? " ms, not judged" : ` ms, floor ±${short(floor * 100)}%`;
+  const note = floor === null ? " (not judged)" : ` (floor ±${short(floor * 100)}%)`;
   return el("figure", {}, el("figcaption", {}, name, el("span", { className: "quiet" }, note)), picture);
 }

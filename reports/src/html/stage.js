@@ -173,6 +173,9 @@ export class Stage {
     };
     canvas.onpointermove = (event) => {
       const point = under(event);
+      // With nothing to pan, a drag moves the split.
+      if (held && this.#zoom === null && this.#panes[0].right)
+        this.split = event.offsetX / canvas.clientWidth;
       if (!held || this.#zoom === null) return this.pick(point);
       this.#centre = { x: this.#centre.x + held.x - point.x, y: this.#centre.y + held.y - point.y };
       this.draw();

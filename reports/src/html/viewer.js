@@ -186,7 +186,8 @@ export class Viewer {
   }
 
   #describe() {
-    const { pixel, scale } = this.#stage;
+    const { pixel, scale, split } = this.#stage;
+    this.#split.valueAsNumber = split;
     fill(find(".zoom", this.root), Number.isFinite(scale) ? `${Math.round(scale * 100)}%` : "Fit");
     const content =
       this.#samples.length > 0

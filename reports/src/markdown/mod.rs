@@ -123,10 +123,11 @@ fn rows(page: &mut Page, entries: &[&Entry]) {
         }
         entry.tables.iter().for_each(|table| page.table(table));
         page.list("-", &entry.notes);
-        if page.files {
-            let other =
-                |(buffer, sheet)| format!("- {}{}", page.inline(buffer), page.link("picture", Some(sheet)));
-            page.lines(entry.sheets().skip(1).map(other).collect());
+        let others = entry.sheets().skip(1).take(page.room.lines).filter(|_| page.files);
+        let others: Vec<_> =
+            others.map(|(buffer, sheet)| page.inline(buffer) + &page.link("picture", Some(sheet))).collect();
+        if !others.is_empty() {
+            page.block(format!("Other buffers: {}.", others.join(", ")));
         }
         if entry.status != Status::Pass {
             page.command(entry.rerun);
@@ -139,7 +140,8 @@ fn rows(page: &mut Page, entries: &[&Entry]) {
 
 fn index(page: &mut Page, entries: &[&Entry]) {
     let line = |entry: &&Entry| {
-        let name = page.inline(entry.name);
+        // A perf view has the name of an exact view.
+        let name = page.inline(entry.name) + if entry.suite == Suite::Perf { " (perf)" } else { "" };
         if page.room.gist == 0 {
             return format!("- {name}");
         }

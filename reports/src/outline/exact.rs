@@ -109,7 +109,8 @@ fn scores(scored: &[(&BufferRow, &Score)], intended: bool, options: &Options) ->
             score.region.map(|Region { x, y, width, height }| format!("{width}x{height} at ({x}, {y})"))
         }),
         row("Worst pixel", None, &|score, float| {
-            let unit = if float { "ULP16" } else { "levels" };
+            let levels = if score.max_distance == Some(1.0) { "level" } else { "levels" };
+            let unit = if float { "ULP16" } else { levels };
             score.picks.is_none().then(|| format!("{} {unit}", measure(score.max_distance)))
         }),
         row("Largest flip", None, &|score, _| {

@@ -4,14 +4,19 @@ pub const NOT_REPORTED: &str = "n/a";
 
 /// Three significant digits, or every digit of a larger number.
 pub fn number(value: f64) -> String {
+    written(value, 0.01)
+}
+
+/// With an exponent below `smallest_plain`.
+fn written(value: f64, smallest_plain: f64) -> String {
     let size = value.abs();
     if size == 0.0 {
         "0".into()
-    } else if size >= 1000.0 && size < 1e12 {
+    } else if (1000.0..1e12).contains(&size) {
         format!("{value:.0}")
     } else {
         let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-        if (0.01..1e12).contains(&size) { rounded.to_string() } else { format!("{rounded:e}") }
+        if (smallest_plain..1e12).contains(&size) { rounded.to_string() } else { format!("{rounded:e}") }
     }
 }
 
@@ -21,7 +26,7 @@ pub fn measure(value: Option<f64>) -> String {
 }
 
 pub fn percent(share: f64) -> String {
-    format!("{}%", number(share * 100.0))
+    format!("{}%", written(share * 100.0, 1e-5))
 }
 
 /// `1 view`, `2 views`.

@@ -81,23 +81,29 @@ fn metric(metric: &Metric) -> Vec<String> {
         let ([low, high], floor) = (rule.interval, percent(rule.floor));
         format!("{word}: ratio {:.3}, interval {low:.3} to {high:.3}, floor {floor}, {rounds}", rule.ratio)
     });
-    cells(&metric.name, &metric.samples, [confirmed, bootstrap])
+    cells(&metric.name, &metric.samples, number, [confirmed, bootstrap])
 }
 
 fn counter(counter: &Counter) -> Vec<String> {
     let reported = !counter.samples.base.is_empty() && !counter.samples.candidate.is_empty();
     let word = reported.then(|| finding(counter.finding).to_owned());
-    cells(&counter.name, &counter.samples, [Some(number(counter.tolerance)), word])
+    // Counters are compared exactly, so three digits could hide the difference.
+    let exact = |count: f64| ((count * 1e4).round() / 1e4).to_string();
+    cells(&counter.name, &counter.samples, exact, [Some(number(counter.tolerance)), word])
 }
 
 fn pass(pass: &PassTime) -> Vec<String> {
-    cells(&pass.name, &pass.samples, [ratio(&pass.samples).map(|ratio| format!("{ratio:.3}"))])
+    cells(&pass.name, &pass.samples, number, [ratio(&pass.samples).map(|ratio| format!("{ratio:.3}"))])
 }
 
 /// A name, the two medians, and `rest`.
-fn cells(name: &str, samples: &Samples, rest: impl IntoIterator<Item = Option<String>>) -> Vec<String> {
-    let first =
-        [Some(name.into()), median(&samples.base).map(number), median(&samples.candidate).map(number)];
+fn cells(
+    name: &str,
+    samples: &Samples,
+    show: fn(f64) -> String,
+    rest: impl IntoIterator<Item = Option<String>>,
+) -> Vec<String> {
+    let first = [Some(name.into()), median(&samples.base).map(show), median(&samples.candidate).map(show)];
     first.into_iter().chain(rest).map(|cell| cell.unwrap_or(NOT_REPORTED.into())).collect()
 }
 
