@@ -1,9 +1,8 @@
-//! Eight floats at a time: with AVX2 and F16C, or as an array that the compiler maps to NEON or SSE2.
+//! Eight floats at a time: with AVX2 and F16C, with NEON, or as a plain array.
 //!
-//! On finite values each operation gives the same bits in both, so a score does not depend on the processor.
+//! On finite values each operation gives the same bits in all three, so a score does not depend on the processor.
 
 use half::f16;
-use half::slice::HalfFloatSliceExt;
 
 const EXPONENT: u32 = 0x7f80_0000;
 /// 2^-14, below which half floats are evenly spaced.
@@ -52,12 +51,7 @@ impl Lanes for Portable {
         fn splat(value: f32) -> Self { Self([value; 8]) }
         fn from_u8(samples: &[u8; 8]) -> Self { Self::each(|i| samples[i].into()) }
         fn from_u16(samples: &[u16; 8]) -> Self { Self::each(|i| samples[i].into()) }
-        fn from_f16(samples: &[f16; 8]) -> Self {
-            // `half` picks the processor's own conversion at run time.
-            let mut lanes = [0.0; 8];
-            samples.convert_to_f32_slice(&mut lanes);
-            Self(lanes)
-        }
+        fn from_f16(samples: &[f16; 8]) -> Self { Self::each(|i| samples[i].to_f32_const()) }
         fn from_f32(samples: &[f32; 8]) -> Self { Self(*samples) }
         fn to_array(self) -> [f32; 8] { self.0 }
         fn add(self, other: Self) -> Self { Self::each(|i| self.0[i] + other.0[i]) }
@@ -127,6 +121,67 @@ pub(super) mod x86 {
             }
             fn where_above(self, limit: Self, value: Self) -> Self {
                 unsafe { Self(_mm256_and_ps(_mm256_cmp_ps::<_CMP_GT_OQ>(self.0, limit.0), value.0)) }
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+pub(super) mod arm {
+    use std::arch::aarch64::*;
+    use std::mem::transmute;
+
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Neon([float32x4_t; 2]);
+
+    /// Applies an intrinsic to both pixels.
+    macro_rules! both {
+        ($intrinsic:ident, $($lanes:ident),+) => {
+            unsafe { Self([$intrinsic($($lanes.0[0]),+), $intrinsic($($lanes.0[1]),+)]) }
+        };
+    }
+
+    impl Neon {
+        inlined! {
+            fn from_wide(samples: uint16x8_t) -> Self {
+                unsafe { Self([vmovl_u16(vget_low_u16(samples)), vmovl_high_u16(samples)].map(|pixel| vcvtq_f32_u32(pixel))) }
+            }
+        }
+    }
+
+    // SAFETY: 64-bit Arm always has NEON, any bits are valid in a vector, and each load reads exactly its array.
+    impl Lanes for Neon {
+        inlined! {
+            fn splat(value: f32) -> Self { Self::from_f32(&[value; 8]) }
+            fn from_u8(samples: &[u8; 8]) -> Self { Self::from_wide(unsafe { vmovl_u8(vld1_u8(samples.as_ptr())) }) }
+            fn from_u16(samples: &[u16; 8]) -> Self { Self::from_wide(unsafe { vld1q_u16(samples.as_ptr()) }) }
+            fn from_f16(samples: &[f16; 8]) -> Self {
+                unsafe { Self(transmute::<[f16; 8], [float16x4_t; 2]>(*samples).map(|pixel| vcvt_f32_f16(pixel))) }
+            }
+            fn from_f32(samples: &[f32; 8]) -> Self { unsafe { transmute(*samples) } }
+            fn to_array(self) -> [f32; 8] { unsafe { transmute(self) } }
+            fn add(self, other: Self) -> Self { both!(vaddq_f32, self, other) }
+            fn sub(self, other: Self) -> Self { both!(vsubq_f32, self, other) }
+            fn mul(self, other: Self) -> Self { both!(vmulq_f32, self, other) }
+            fn max(self, other: Self) -> Self { both!(vmaxq_f32, self, other) }
+            fn abs(self) -> Self { both!(vabsq_f32, self) }
+            fn inverse_step(self) -> Self {
+                Self(self.0.map(|pixel| unsafe {
+                    let power = vandq_u32(vreinterpretq_u32_f32(pixel), vdupq_n_u32(EXPONENT));
+                    let power = vmaxq_u32(power, vdupq_n_u32(SMALLEST_NORMAL));
+                    vreinterpretq_f32_u32(vsubq_u32(vdupq_n_u32(INVERSE_STEP), power))
+                }))
+            }
+            fn above(self, limit: Self) -> u64 {
+                let bits = Self::from_f32(&[1, 2, 4, 8, 16, 32, 64, 128].map(f32::from_bits));
+                let [low, high] = self.where_above(limit, bits).0;
+                unsafe { vaddvq_u32(vorrq_u32(vreinterpretq_u32_f32(low), vreinterpretq_u32_f32(high))).into() }
+            }
+            fn where_above(self, limit: Self, value: Self) -> Self {
+                Self([0, 1].map(|i| unsafe { vbslq_f32(vcgtq_f32(self.0[i], limit.0[i]), value.0[i], vdupq_n_f32(0.0)) }))
             }
         }
     }

@@ -31,7 +31,7 @@ pub fn score(base: &Buffer, cand: &Buffer, pick_node: Option<[bool; 4]>) -> Opti
     measure(base, cand, pick_node, false, &mut [])
 }
 
-/// [`score`] as a processor without AVX2 computes it, which must give the same.
+/// [`score`] as a processor without AVX2 or NEON computes it, which must give the same.
 pub fn score_portably(base: &Buffer, cand: &Buffer) -> Option<Score> {
     measure(base, cand, None, true, &mut [])
 }
@@ -83,7 +83,6 @@ fn tally<T: Sample>(pair: &Pair<T>, portable: bool, marks: &mut [Mark]) -> Tally
     tallies.into_iter().fold(Tally::new(pair.base), Tally::merge)
 }
 
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn strip<T: Sample>(pair: &Pair<T>, rows: Range<usize>, portable: bool, marks: &mut [Mark]) -> Tally {
     #[cfg(target_arch = "x86_64")]
     {
@@ -97,6 +96,10 @@ fn strip<T: Sample>(pair: &Pair<T>, rows: Range<usize>, portable: bool, marks: &
             // SAFETY: the processor has just been found to have these instructions.
             return unsafe { with_avx2(pair, rows, marks) };
         }
+    }
+    #[cfg(target_arch = "aarch64")]
+    if !portable {
+        return Tally::of::<T, super::lanes::arm::Neon>(pair, rows, marks);
     }
     Tally::of::<T, Portable>(pair, rows, marks)
 }

@@ -159,8 +159,8 @@ pub(super) struct Tiles {
 impl Tiles {
     #[inline(always)]
     fn add(&mut self, base: f64, change: f64) {
-        self.highest = if base > self.highest { base } else { self.highest };
-        self.lowest = if base < self.lowest { base } else { self.lowest };
+        self.highest = self.highest.max(base);
+        self.lowest = self.lowest.min(base);
         self.changes.add(change.abs());
     }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::tone::Tone;
 use crate::judge::Buffer;
 
-const BACKGROUND: [u8; 3] = [72; 3];
+const BACKGROUND: [u8; 3] = [200; 3];
 /// The pixels between and around the cells of a grid.
 const GAP: usize = 4;
 

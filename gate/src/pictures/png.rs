@@ -3,7 +3,7 @@
 use std::io::{BufRead, Cursor, Seek};
 
 use anyhow::{Context, Result, ensure};
-use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Filter, Transformations};
+use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Filter, Reader, Transformations};
 
 use crate::judge::{Buffer, Samples};
 
@@ -23,36 +23,57 @@ pub(super) fn decode(file: impl BufRead + Seek) -> Result<Buffer> {
     super::check_size(width.into(), height.into())?;
     let mut reader = decoder.read_info().context(DAMAGED)?;
     ensure!(reader.info().animation_control.is_none(), "it is animated; save each frame as a PNG of its own");
-    let (colour, depth) = reader.output_color_type();
-    let (pixels, channels) = (width as usize * height as usize, colour.samples());
-    let samples = if depth == BitDepth::Sixteen {
-        let mut samples = vec![0_u16; pixels * 4];
-        reader.next_frame(bytemuck::cast_slice_mut(&mut samples)).context(DAMAGED)?;
-        samples.iter_mut().for_each(|sample| *sample = u16::from_be(*sample));
-        spread(&mut samples, channels, u16::MAX);
-        Samples::U16(samples)
+    let samples = if reader.output_color_type().1 == BitDepth::Sixteen {
+        let pixels = rgba(&mut reader, [u8::MAX; 2]).context(DAMAGED)?;
+        Samples::U16(pixels.into_iter().map(u16::from_be_bytes).collect())
     } else {
-        let mut samples = vec![0; pixels * 4];
-        reader.next_frame(&mut samples).context(DAMAGED)?;
-        spread(&mut samples, channels, u8::MAX);
-        Samples::U8(samples)
+        Samples::U8(rgba(&mut reader, [u8::MAX]).context(DAMAGED)?.into_flattened())
     };
     Ok(Buffer { width, height, samples })
 }
 
-/// Turns pixels of fewer channels, packed at the start of `samples`, into RGBA that fills it.
-fn spread<T: Copy>(samples: &mut [T], channels: usize, opaque: T) {
-    fn backwards<T: Copy>(samples: &mut [T], channels: usize, rgba: impl Fn([T; 4]) -> [T; 4]) {
-        for index in (0..samples.len() / 4).rev() {
-            let packed = *samples[index * channels..].first_chunk().expect("there is room for RGBA");
-            samples[index * 4..][..4].copy_from_slice(&rgba(packed));
+/// Four samples of `N` bytes for each pixel.
+fn rgba<const N: usize>(reader: &mut Reader<impl BufRead + Seek>, opaque: [u8; N]) -> Result<Vec<[u8; N]>> {
+    let (info, channels) = (reader.info(), reader.output_color_type().0.samples());
+    let count = info.width as usize * info.height as usize;
+    let mut pixels: Vec<[[u8; N]; 4]> = Vec::with_capacity(count);
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(pixels.spare_capacity_mut());
+    let mut append = |bytes: &[u8]| {
+        let samples = bytes.as_chunks::<N>().0;
+        match channels {
+            1 => pixels.extend(samples.iter().map(|&grey| [grey, grey, grey, opaque])),
+            2 => pixels.extend(samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha])),
+            3 => pixels.extend(samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, opaque])),
+            _ => pixels.extend_from_slice(samples.as_chunks().0),
+        }
+    };
+    if info.interlaced {
+        let mut frame = vec![0; count * channels * N];
+        reader.next_frame(&mut frame)?;
+        append(&frame);
+    } else {
+        // A row is spread while it is still in the cache.
+        while let Some(row) = reader.next_row()? {
+            append(row.data());
         }
     }
-    match channels {
-        1 => backwards(samples, 1, |[grey, ..]| [grey, grey, grey, opaque]),
-        2 => backwards(samples, 2, |[grey, alpha, ..]| [grey, grey, grey, alpha]),
-        3 => backwards(samples, 3, |[r, g, b, _]| [r, g, b, opaque]),
-        _ => {}
+    Ok(pixels.into_flattened())
+}
+
+/// Faulting a frame in by small pages takes a fifth of the time of decoding it. This is only a hint.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: i32 = 14;
+    unsafe extern "C" {
+        fn madvise(start: *mut u8, length: usize, advice: i32) -> i32;
+    }
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    if let Some(length) = size_of_val(memory).checked_sub(skipped) {
+        // SAFETY: the range lies inside `memory`, and this advice changes none of its contents.
+        unsafe { madvise(start.add(skipped), length - length % HUGE_PAGE, MADV_HUGEPAGE) };
     }
 }
 
