@@ -1,7 +1,11 @@
 //! Answers one question: does the candidate commit draw the same picture as the base commit, as fast?
 
+pub mod browser;
 pub mod build;
 pub mod cli;
+pub mod events;
 pub mod judge;
 pub mod pictures;
 pub mod process;
+pub mod run;
+pub mod suites;

@@ -1,9 +1,18 @@
 //! What ground-gate looks at: its config, the views that cases expand into, presets and example sites.
 
 mod config;
+mod error;
 pub mod examples;
+mod load;
+mod plan;
+mod preset;
+mod validate;
+mod view;
 
 pub use config::*;
+pub use error::{Error, unknown_name};
+pub use plan::{Plan, PlannedCheck, Selection};
+pub use view::View;
 
 /// The JSON Schema of `ground-gate.toml`.
 pub fn json_schema() -> serde_json::Value {

@@ -1,10 +1,44 @@
-//! To come.
+//! `ground-gate list`.
 
-use ground_gate_reports::Verdict;
+use std::io::Write;
+
+use ground_gate_reports::{Shard, Verdict, plain};
+use ground_gate_scenes::Plan;
+
+use super::flags;
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    place: flags::Where,
+    #[command(flatten)]
+    what: flags::What,
+    /// Only part I of N
+    #[arg(long, value_name = "I/N", value_parser = super::run::shard)]
+    shard: Option<Shard>,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`list` is not built yet")
+pub async fn run(args: Args) -> anyhow::Result<Verdict> {
+    let project = args.place.find()?.open()?;
+    let mut plan = Plan::new(&project.config, &args.what.selection()?)?;
+    if let Some(Shard { index, count }) = args.shard {
+        plan.keep_shard(index, count);
+    }
+    let poses =
+        plan.exact.iter().flat_map(|view| view.case.poses().into_iter().map(move |pose| (view, pose)));
+    let exact = poses.map(|(view, pose)| ("exact", view.row_name(pose), view.path.clone()));
+    let checks = plan.checks.iter().filter(|row| row.judged).map(|row| {
+        ("checks", row.name.clone(), row.view.as_ref().map_or("(files)".into(), |view| view.path.clone()))
+    });
+    let perf = plan.perf.iter().map(|view| ("perf", view.name.clone(), view.path.clone()));
+    let rows: Vec<_> = exact
+        .chain(checks)
+        .chain(perf)
+        .map(|(suite, name, path)| (suite, plain(&name), plain(&path)))
+        .collect();
+    let width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0);
+    let mut out = std::io::stdout().lock();
+    // A reader such as `head` may stop early.
+    let _ = rows.iter().try_for_each(|(suite, name, path)| writeln!(out, "{suite:6}  {name:width$}  {path}"));
+    Ok(Verdict::Pass)
 }

@@ -7,9 +7,11 @@ mod calibrate;
 mod compare;
 mod demo;
 mod doctor;
+mod flags;
 mod init;
 mod list;
 mod merge;
+mod progress;
 mod report;
 mod run;
 

@@ -1,10 +1,138 @@
-//! To come.
+//! `ground-gate run`.
 
-use ground_gate_reports::Verdict;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ground_gate_reports::{Class, PerfRule, Report, Shard, Verdict, append_job_summary, summary};
+
+use super::{flags, progress};
+use crate::build::WORKTREE;
+use crate::run::{self, Origin, Request};
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    pub place: flags::Where,
+    /// The commit to compare with
+    #[arg(long, value_name = "REF", default_value = "HEAD")]
+    pub base: String,
+    /// The commit to judge, or WORKTREE for the files as they stand
+    #[arg(long, value_name = "REF", default_value = WORKTREE)]
+    pub cand: String,
+    /// A built site to take as the base
+    #[arg(long, value_name = "DIR")]
+    pub base_dist: Option<PathBuf>,
+    /// A built site to take as the candidate
+    #[arg(long, value_name = "DIR")]
+    pub cand_dist: Option<PathBuf>,
+    #[command(flatten)]
+    pub what: flags::What,
+    /// How much may differ: IDENTICAL or ULP [default: the commits' Gate-Class, else IDENTICAL]
+    #[arg(long)]
+    pub class: Option<Class>,
+    /// Cases that are meant to change [default: the commits' Gate-Intended]
+    #[arg(long, value_delimiter = ',', value_name = "CASES")]
+    pub intended: Option<Vec<String>>,
+    /// Perf rounds before the first verdict [default: 7]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(3..=1000))]
+    pub rounds: Option<u16>,
+    /// The rule that judges timings: confirmed or bootstrap [default: confirmed]
+    #[arg(long, value_name = "RULE", value_parser = perf_rule)]
+    pub perf_rule: Option<PerfRule>,
+    /// Seconds for the perf suite, after which what is undecided is INCOMPLETE [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub time_allowance: Option<u32>,
+    /// Run only part I of N; `merge` joins the reports
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub output: flags::Output,
+    #[command(flatten)]
+    pub browser: flags::Browser,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`run` is not built yet")
+pub fn perf_rule(text: &str) -> Result<PerfRule, String> {
+    serde_json::from_value(text.to_lowercase().into()).map_err(|_| "use confirmed or bootstrap".into())
+}
+
+pub fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let shard = numbers.map(|(index, count)| Shard { index, count });
+    shard
+        .filter(|shard| (1..=shard.count).contains(&shard.index))
+        .ok_or("write it as 2/3, counting from 1".into())
+}
+
+impl Args {
+    fn request(&self, label: String) -> Result<Request> {
+        let origin = |name: &String, dist: &Option<PathBuf>| {
+            dist.clone().map_or(Origin::Ref(name.clone()), Origin::Folder)
+        };
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let valued = [
+            ("--repo", path(&self.place.repo)),
+            ("--config", path(&self.place.config)),
+            ("--class", self.class.map(|class| class.to_string())),
+            ("--intended", self.intended.as_ref().map(|names| names.join(","))),
+            ("--chrome", path(&self.browser.chrome)),
+            ("--chrome-args", self.browser.chrome_args.clone()),
+        ];
+        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        Ok(Request {
+            base: origin(&self.base, &self.base_dist),
+            cand: origin(&self.cand, &self.cand_dist),
+            selection: self.what.selection()?,
+            shard: self.shard,
+            class: self.class,
+            intended: self.intended.as_deref().map(flags::names),
+            perf_rule: self.perf_rule,
+            rounds: self.rounds.map(usize::from),
+            label,
+            browsing: self.browser.browsing()?,
+            rerun_flags: valued
+                .chain(self.browser.allow_software.then(|| "--allow-software".into()))
+                .collect(),
+        })
+    }
+
+    fn default_label(&self) -> String {
+        let name = |name: &str, dist: &Option<PathBuf>| {
+            let folder = dist.as_deref().map(|dir| dir.file_name().map_or(Path::new("dist"), Path::new));
+            folder.map_or(name.to_owned(), |folder| folder.display().to_string())
+        };
+        let part =
+            self.shard.map(|Shard { index, count }| format!("-{index}-of-{count}")).unwrap_or_default();
+        format!("{}-vs-{}{part}", name(&self.base, &self.base_dist), name(&self.cand, &self.cand_dist))
+    }
+}
+
+/// Runs the gate and publishes its report. Gives the report and the path of `report.md`.
+pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
+    let place = args.place.find()?;
+    let (folder, label) = args.output.claim(&place.root, &args.default_label())?;
+    let attempt = async {
+        let mut project = place.open()?;
+        let perf = &mut project.config.perf;
+        perf.time_allowance_s = args.time_allowance.map(f64::from).or(perf.time_allowance_s);
+        run::run(&project, &args.request(label)?, folder.staging(), &progress::listener()).await
+    };
+    match attempt.await {
+        Ok(report) => Ok((folder.publish(&report).map(|path| (report, path)))?),
+        Err(error) => {
+            // The first error is the one to report, even if the folder cannot say so.
+            let _ = folder.publish_failure(&format!("{error:#}"));
+            Err(error)
+        }
+    }
+}
+
+pub async fn run(args: Args) -> Result<Verdict> {
+    let (report, path) = gate(&args).await?;
+    append_job_summary(&report)?;
+    println!("{}", summary(&report, &path));
+    // A shard may be dealt nothing. `merge` gives the run's verdict.
+    let dealt_nothing = report.views.is_empty()
+        && report.perf.is_empty()
+        && report.checks.iter().all(|row| row.verdict.is_none());
+    Ok(if dealt_nothing && args.shard.is_some() { Verdict::Pass } else { report.verdict })
 }

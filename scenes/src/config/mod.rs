@@ -32,6 +32,8 @@ pub struct Config {
     /// Where this site keeps what the preset looks at.
     #[serde(default)]
     pub paths: BTreeMap<String, String>,
+    /// `IDENTICAL` (the default) or `ULP`, in any case. A commit's trailer and `--class` override it.
+    pub class: Option<String>,
     /// Opt-in checks to run.
     #[serde(default)]
     pub enable: Vec<String>,

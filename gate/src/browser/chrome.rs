@@ -1,0 +1,215 @@
+//! Finds and starts one Chrome process.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use super::cdp::Cdp;
+use crate::process::Group;
+
+const PROGRAMS: [&str; 6] = [
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+const START_PATIENCE: Duration = Duration::from_secs(60);
+/// Below this, a page's frames can exhaust `/dev/shm` and crash it. Docker's default is 64 MB.
+const ENOUGH_SHARED_MEMORY: u64 = 1 << 30;
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-port=0",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    // Nothing but the page uses the network.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    // Nothing moves, fades or is throttled in real time.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-smooth-scrolling",
+    "--disable-threaded-animation",
+    "--hide-scrollbars",
+    "--blink-settings=imageAnimationPolicy=2",
+    "--disable-gpu-vsync",
+    "--disable-frame-rate-limit",
+    // The same content gives the same pixels, whatever was drawn before it.
+    "--force-color-profile=srgb",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-lcd-text",
+    // Every frame of a page is in the process that the probe was put in.
+    "--disable-site-isolation-trials",
+    "--disable-back-forward-cache",
+    "--disable-domain-blocking-for-3d-apis",
+    "--disable-gpu-process-crash-limit",
+    "--enable-unsafe-webgpu",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    "IsolateSandboxedIframes",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "SpareRendererForSitePerProcess",
+    "Translate",
+    // Each window would start a renderer for its own toolbar.
+    "InitialWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+];
+
+/// How the user wants Chrome started.
+#[derive(Debug, Clone, Default)]
+pub struct Launch {
+    pub program: Option<PathBuf>,
+    pub args: Vec<String>,
+    pub headed: bool,
+    pub allow_hosts: Vec<String>,
+}
+
+impl Launch {
+    pub fn find(&self) -> anyhow::Result<PathBuf> {
+        match &self.program {
+            Some(program) => which::which(program).ok().with_context(|| {
+                format!("there is no browser at {}: correct --chrome or GROUND_GATE_CHROME", program.display())
+            }),
+            None => PROGRAMS.iter().find_map(|name| which::which(name).ok()).context(
+                "found no Chrome or Chromium: install one (`apt-get install chromium`), or name it with --chrome",
+            ),
+        }
+    }
+}
+
+/// What a browser draws with.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Graphics {
+    /// Empty when there is no WebGL at all.
+    pub renderer: String,
+    pub webgl2: bool,
+    pub extensions: Vec<String>,
+}
+
+impl Graphics {
+    pub fn is_software(&self) -> bool {
+        let name = self.renderer.to_lowercase();
+        let known = ["swiftshader", "llvmpipe", "lavapipe", "softpipe", "software", "basic render"];
+        name.is_empty() || known.iter().any(|software| name.contains(software))
+    }
+}
+
+/// A running browser. Dropping it ends its processes and deletes its profile.
+pub struct Chrome {
+    pub(super) cdp: Cdp,
+    pub(super) allow_hosts: Vec<String>,
+    pub version: String,
+    pub user_agent: String,
+    _processes: Group,
+}
+
+impl Chrome {
+    /// `scale` is fixed for the process: emulation alone gives pages the wrong size in device pixels.
+    pub async fn start(launch: &Launch, renderer_flags: &[&str], scale: f64) -> anyhow::Result<Self> {
+        let program = launch.find()?;
+        let profile = tempfile::Builder::new().prefix("ground-gate-chrome-").tempdir();
+        let profile = profile
+            .context("cannot make a folder for the browser's profile: see TMPDIR and its disk")?
+            .keep();
+        let hosts = launch.allow_hosts.iter().filter_map(|host| host.split(':').next());
+        let resolvable: String = hosts.map(|host| format!(", EXCLUDE {host}")).collect();
+
+        let mut command = tokio::process::Command::new(&program);
+        command.args(FLAGS).args(renderer_flags);
+        command.arg(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
+        command.arg(format!("--user-data-dir={}", profile.display()));
+        command.arg(format!("--force-device-scale-factor={scale}"));
+        command.arg(format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1{resolvable}"));
+        command.args((!launch.headed).then_some("--headless"));
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command.args(is_small(Path::new("/dev/shm")).then_some("--disable-dev-shm-usage"));
+        // What Chrome leaves in the temporary folder goes with its profile.
+        command.args(&launch.args).env("TMPDIR", &profile);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+
+        let failed =
+            || format!("the browser {} did not start; `ground-gate doctor` may say why", program.display());
+        let mut processes = Group::spawn(command, Some(&profile)).with_context(failed)?;
+        let url = tokio::time::timeout(START_PATIENCE, listening_url(&mut processes)).await;
+        let url = url.context("it did not answer in 60 s").flatten().with_context(failed)?;
+        let cdp = Cdp::connect(&url).await.with_context(failed)?;
+        let version = cdp.call("Browser.getVersion", json!({})).await.with_context(failed)?;
+        let text = |key: &str| version[key].as_str().unwrap_or_default().to_owned();
+        let allow_hosts = launch.allow_hosts.clone();
+        Ok(Self {
+            cdp,
+            allow_hosts,
+            version: text("product"),
+            user_agent: text("userAgent"),
+            _processes: processes,
+        })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.cdp.is_closed()
+    }
+
+    pub async fn graphics(&self) -> anyhow::Result<Graphics> {
+        let ask = async {
+            let target = self.cdp.call("Target.createTarget", json!({"url": "about:blank"})).await?;
+            let attach = json!({"targetId": target["targetId"], "flatten": true});
+            let attached = self.cdp.call("Target.attachToTarget", attach).await?;
+            let page = self.cdp.session(attached["sessionId"].as_str().unwrap_or_default());
+            let question = json!({"expression": include_str!("renderer.js"), "returnByValue": true});
+            let answer = page.call("Runtime.evaluate", question).await?;
+            self.cdp.send("Target.closeTarget", target);
+            anyhow::Ok(Graphics::deserialize(&answer["result"]["value"])?)
+        };
+        let answer = tokio::time::timeout(START_PATIENCE, ask).await.context("no answer in 60 s").flatten();
+        answer.context("the browser started, but could not open a blank page: see its memory and disk")
+    }
+}
+
+fn is_small(shared_memory: &Path) -> bool {
+    rustix::fs::statvfs(shared_memory).is_ok_and(|disk| disk.f_bavail * disk.f_frsize < ENOUGH_SHARED_MEMORY)
+}
+
+/// Reads Chrome's log until it names its address, and drains it from then on.
+async fn listening_url(processes: &mut Group) -> anyhow::Result<String> {
+    let mut log = BufReader::new(processes.child.stderr.take().context("its log is not piped")?);
+    let mut said = Vec::new();
+    let mut line = Vec::new();
+    while log.read_until(b'\n', &mut line).await? > 0 {
+        let text = String::from_utf8_lossy(&std::mem::take(&mut line)).trim().to_owned();
+        if let Some(url) = text.strip_prefix("DevTools listening on ") {
+            tokio::spawn(async move { tokio::io::copy(&mut log, &mut tokio::io::sink()).await });
+            return Ok(url.into());
+        }
+        said.push(text);
+    }
+    let status = processes.child.wait().await?;
+    bail!("it ended with {status}, saying: {}", said[said.len().saturating_sub(8)..].join(" / "))
+}

@@ -1,0 +1,83 @@
+//! The browsers of a run: all on one renderer, one for each scale factor, restarted when they die.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ground_gate_reports::Machine;
+use tokio::sync::Mutex;
+
+use super::{Chrome, Graphics, Launch};
+
+/// The `Vulkan` feature is left out: with ANGLE on Vulkan it loses WebGL contexts.
+const VULKAN: &[&str] = &["--enable-gpu", "--use-angle=vulkan", "--enable-features=WebGPU"];
+const NATIVE: &[&str] = &["--enable-gpu"];
+/// A WebGPU canvas needs the compositor on Vulkan. Page content is still rasterised on the CPU, which is faster.
+const SOFTWARE: &[&str] = &[
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--disable-gpu-rasterization",
+];
+
+pub struct Fleet {
+    launch: Launch,
+    flags: &'static [&'static str],
+    browsers: Mutex<Vec<(f64, Arc<Chrome>)>>,
+    pub graphics: Graphics,
+    pub version: String,
+}
+
+impl Fleet {
+    /// Starts a browser for `scale` on the hardware renderer, or on a software one where there is no other.
+    pub async fn start(launch: Launch, scale: f64) -> anyhow::Result<Self> {
+        let has_device =
+            || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
+        let hardware: &[&[&str]] = match cfg!(target_os = "linux") {
+            true if has_device() => &[VULKAN, NATIVE],
+            true => &[],
+            false => &[NATIVE],
+        };
+        for flags in hardware {
+            let fleet = Self::start_with(launch.clone(), flags, scale).await?;
+            if !fleet.graphics.is_software() {
+                return Ok(fleet);
+            }
+        }
+        Self::start_with(launch, SOFTWARE, scale).await
+    }
+
+    async fn start_with(launch: Launch, flags: &'static [&'static str], scale: f64) -> anyhow::Result<Self> {
+        let chrome = Chrome::start(&launch, flags, scale).await?;
+        let (graphics, version) = (chrome.graphics().await?, chrome.version.clone());
+        Ok(Self { launch, flags, browsers: Mutex::new(vec![(scale, Arc::new(chrome))]), graphics, version })
+    }
+
+    /// A live browser for this scale factor.
+    pub async fn browser(&self, scale: f64) -> anyhow::Result<Arc<Chrome>> {
+        let mut browsers = self.browsers.lock().await;
+        browsers.retain(|(_, chrome)| chrome.is_alive());
+        if let Some((_, chrome)) = browsers.iter().find(|(own, _)| *own == scale) {
+            return Ok(chrome.clone());
+        }
+        let chrome = Arc::new(Chrome::start(&self.launch, self.flags, scale).await?);
+        browsers.push((scale, chrome.clone()));
+        Ok(chrome)
+    }
+
+    /// Lets go of a browser that is still running but no longer answers, so that the next one is new.
+    pub async fn retire_if_deaf(&self, chrome: &Arc<Chrome>) {
+        let answer = chrome.cdp.call("Browser.getVersion", serde_json::json!({}));
+        if !matches!(tokio::time::timeout(Duration::from_secs(10), answer).await, Ok(Ok(_))) {
+            self.browsers.lock().await.retain(|(_, own)| !Arc::ptr_eq(own, chrome));
+        }
+    }
+
+    /// Adds the browser and its renderer to a report's account of the machine.
+    pub fn describe(&self, machine: &mut Machine) {
+        machine.browser = self.version.clone();
+        machine.renderer = self.graphics.renderer.clone();
+        machine.software = self.graphics.is_software();
+    }
+}

@@ -1,0 +1,104 @@
+//! Times frames in real time, while the page stays on its virtual clock.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::probe::PROBE;
+use super::steps::along;
+use super::{Fault, Tab};
+
+/// A page that draws nothing in this many frames is taken to be at rest.
+const REST_FRAMES: u32 = 12;
+
+/// One frame, which waited for the GPU.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct FrameTiming {
+    /// From its first callback until it was rendered and the GPU was done.
+    pub frame_ms: f64,
+    /// In the page's callbacks and their microtasks.
+    pub script_ms: f64,
+    /// From its first draw until the GPU was done. `None` if it drew nothing.
+    pub gpu_ms: Option<f64>,
+    passes: Vec<(String, f64)>,
+}
+
+impl Tab<'_> {
+    /// Steps frame `moving` of the case's motion, or with none, a frame at rest.
+    async fn measure_frame(&self, moving: Option<u32>, by_pass: bool) -> Result<FrameTiming, Fault> {
+        let perf = &self.view.case.perf;
+        let mut before = String::new();
+        if let (Some(frame), Some(script)) = (moving, &perf.each_frame) {
+            before = format!("() => ((frame, frames) => {{\n{script}\n}})({frame}, {})", perf.frames);
+        }
+        if let (Some(frame), Some(line)) = (moving, perf.drag) {
+            self.pointer("mouseMoved", along(line, frame + 1, perf.frames), true).await?;
+        }
+        let timing =
+            self.settled(self.evaluate(&format!("{PROBE}.measureFrame({by_pass}, {before})"))).await?;
+        timing.ok_or_else(|| Fault::Page("the page navigated while it was measured".into()))
+    }
+
+    /// Every frame of the case's motion.
+    pub async fn measure_motion(&self) -> Result<Vec<FrameTiming>, Fault> {
+        let perf = &self.view.case.perf;
+        if let Some([from, _]) = perf.drag {
+            self.pointer("mouseMoved", from, false).await?;
+            self.pointer("mousePressed", from, true).await?;
+        }
+        let mut timings = Vec::new();
+        for frame in 0..perf.frames {
+            timings.push(self.measure_frame(Some(frame), false).await?);
+        }
+        Ok(timings)
+    }
+
+    /// The next `count` frames that draw. A page that draws only when moved is moved to and fro by one frame of
+    /// its motion. There are fewer if it stops drawing.
+    pub async fn measure_renders(&self, count: u32, by_pass: bool) -> Result<Vec<FrameTiming>, Fault> {
+        let mut renders = Vec::new();
+        let (mut rested, mut nudged) = (0, false);
+        while renders.len() < count as usize && rested < 2 * REST_FRAMES {
+            nudged |= rested >= REST_FRAMES;
+            let timing = self.measure_frame(nudged.then_some(renders.len() as u32 % 2), by_pass).await?;
+            rested = if timing.gpu_ms.is_some() { 0 } else { rested + 1 };
+            renders.extend(Some(timing).filter(|timing| timing.gpu_ms.is_some()));
+        }
+        Ok(renders)
+    }
+
+    /// Mean GPU milliseconds in each pass of the next `count` renders, in the order drawn.
+    pub async fn measure_passes(&self, count: u32) -> Result<Vec<(String, f64)>, Fault> {
+        let renders = self.measure_renders(count, true).await?;
+        let mut means: Vec<(String, f64)> = Vec::new();
+        for (pass, ms) in renders.iter().flat_map(|render| &render.passes) {
+            let share = ms / renders.len() as f64;
+            match means.iter_mut().find(|(known, _)| known == pass) {
+                Some((_, mean)) => *mean += share,
+                None => means.push((pass.clone(), share)),
+            }
+        }
+        Ok(means)
+    }
+
+    /// Chrome's own count of milliseconds in script, which includes messages but not promise continuations.
+    pub async fn script_ms(&self) -> Result<f64, Fault> {
+        let answer = self.call("Performance.getMetrics", json!({})).await?;
+        let mut metrics = answer["metrics"].as_array().into_iter().flatten();
+        let seconds = metrics
+            .find(|metric| metric["name"] == "ScriptDuration")
+            .and_then(|metric| metric["value"].as_f64());
+        Ok(seconds.unwrap_or(0.0) * 1000.0)
+    }
+
+    /// The probe's counters, from the load of this document.
+    pub async fn counters(&self) -> Result<BTreeMap<String, f64>, Fault> {
+        self.ask("counters", json!([])).await
+    }
+
+    /// The value of a check's expression. Numbers that JSON lacks come as text.
+    pub async fn check_value(&self, expression: &str) -> Result<serde_json::Value, Fault> {
+        self.evaluate(&format!("{PROBE}.valueFor(async (gate) => (\n{expression}\n))")).await
+    }
+}

@@ -1,0 +1,72 @@
+//! The options that a run is judged under: flags first, then commit trailers, then the config.
+
+use anyhow::{Result, anyhow};
+use ground_gate_reports::{Class, Intended, Options, PerfRule};
+use ground_gate_scenes::{Config, unknown_name};
+
+use super::{Project, Request};
+use crate::build::Declarations;
+
+const DEFAULT_ROUNDS: usize = 7;
+const DEFAULT_CERTIFY: f64 = 0.1;
+
+fn names_view(config: &Config, name: &str) -> bool {
+    let mut views = config.cases.iter().flat_map(|case| case.views());
+    views.any(|view| view.names().any(|own| own == name))
+}
+
+/// Refuses a name in `--intended` that is no case or view.
+pub fn check_intended(config: &Config, names: &[String]) -> Result<()> {
+    match names.iter().find(|name| !names_view(config, name)) {
+        Some(name) => Err(anyhow!(
+            "--intended: {}",
+            unknown_name("case", name, config.cases.iter().map(|case| &*case.name))
+        )),
+        None => Ok(()),
+    }
+}
+
+/// With a warning for each trailer that names no case: it may have been renamed since.
+pub fn options(
+    project: &Project,
+    request: &Request,
+    declared: Option<Declarations>,
+) -> (Options, Vec<String>) {
+    let config = &project.config;
+    let (class, trailers) =
+        declared.map_or((None, Vec::new()), |declared| (declared.class, declared.intended));
+    let (class, class_from) = (request.class.map(|class| (class, "--class".into())))
+        .or(class)
+        .or(config.class.as_ref().and_then(|class| Some((class.parse().ok()?, "the config".into()))))
+        .unwrap_or((Class::Identical, "the default".into()));
+
+    let from_flag = |name: &String| Intended { name: name.clone(), from: "--intended".into() };
+    let intended = request.intended.as_ref().map_or(trailers, |names| names.iter().map(from_flag).collect());
+    let (intended, unknown): (Vec<_>, Vec<_>) =
+        intended.into_iter().partition(|each| names_view(config, &each.name));
+    let ignored =
+        |each: &Intended| format!("There is no case {}, which {} declares INTENDED.", each.name, each.from);
+
+    let bootstrap = config.perf.rule.as_ref().is_some_and(|rule| rule.eq_ignore_ascii_case("bootstrap"));
+    let selection = &request.selection;
+    let options = Options {
+        suites: selection.suites.iter().map(|suite| suite.name().into()).collect(),
+        class,
+        class_from,
+        intended,
+        only: selection.only.clone(),
+        backends: selection.backends.iter().map(|backend| backend.name().into()).collect(),
+        dsf: selection.dsf.clone(),
+        limits: project.limits(),
+        perf_rule: request.perf_rule.unwrap_or(if bootstrap {
+            PerfRule::Bootstrap
+        } else {
+            PerfRule::Confirmed
+        }),
+        certify: config.perf.certify.unwrap_or(DEFAULT_CERTIFY),
+        rounds: request.rounds.unwrap_or(DEFAULT_ROUNDS),
+        shard: request.shard,
+        config: project.checksum.clone(),
+    };
+    (options, unknown.iter().map(ignored).collect())
+}

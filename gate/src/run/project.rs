@@ -1,0 +1,132 @@
+//! The user's site: its config, its repository if it has one, and builds of it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use ground_gate_reports::{Limits, Side};
+use ground_gate_scenes::{Build, Config};
+
+use crate::browser::Served;
+use crate::build::{self, Built, Repo, Source};
+use crate::events::{Event, Listener};
+use crate::suites::checks::files::Tree;
+
+const CONFIG_FILE: &str = "ground-gate.toml";
+
+/// Where a site is. Finding it reads no config, so a report folder can be claimed before a config fails.
+pub struct Place {
+    /// The repository's root, or with none, the folder itself.
+    pub root: PathBuf,
+    repo: Result<Repo>,
+    config: PathBuf,
+}
+
+impl Place {
+    /// The config is `config`, else the one in `dir`, else the one at the root of its repository.
+    pub fn find(dir: Option<&Path>, config: Option<&Path>) -> Result<Self> {
+        let dir = dir.unwrap_or(Path::new("."));
+        let dir = dir
+            .canonicalize()
+            .with_context(|| format!("cannot open the folder {}: see --repo", dir.display()))?;
+        let repo = Repo::open(&dir);
+        let root = repo.as_ref().map_or(dir.as_path(), Repo::root).to_owned();
+        let near = Some(dir.join(CONFIG_FILE)).filter(|near| near.exists());
+        let config = config.map(Path::to_owned).or(near).unwrap_or_else(|| root.join(CONFIG_FILE));
+        Ok(Self { root, repo, config })
+    }
+
+    pub fn open(self) -> Result<Project> {
+        let (config, text) = Config::load(&self.config)?;
+        Ok(Project {
+            place: self,
+            config,
+            checksum: blake3::hash(text.replace("\r\n", "\n").as_bytes()).to_string(),
+        })
+    }
+}
+
+pub struct Project {
+    place: Place,
+    pub config: Config,
+    pub checksum: String,
+}
+
+/// Where a build comes from.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    /// A ref, or `WORKTREE`.
+    Ref(String),
+    Folder(PathBuf),
+}
+
+/// A built site, and what is known of where it came from.
+pub struct Site {
+    pub built: Built,
+    pub side: Side,
+    pub source: Option<Source>,
+}
+
+impl Project {
+    pub fn repo(&self) -> Result<&Repo> {
+        self.place.repo.as_ref().map_err(|error| anyhow!("{error:#}"))
+    }
+
+    /// The limits of the ULP class, with any that the config sets.
+    pub fn limits(&self) -> Limits {
+        let (own, default) = (&self.config.limits, Limits::default());
+        Limits {
+            energy: own.energy.unwrap_or(default.energy),
+            tile_p999: own.tile_p999.unwrap_or(default.tile_p999),
+            pick_nodes: own.pick_nodes.unwrap_or(default.pick_nodes),
+            mean_level: own.mean_level.unwrap_or(default.mean_level),
+            tile_level: own.tile_level.unwrap_or(default.tile_level),
+        }
+    }
+
+    /// `None` for a ready folder.
+    pub fn resolve(&self, origin: &Origin) -> Result<Option<Source>> {
+        match origin {
+            Origin::Ref(name) => self.repo()?.resolve(name).map(Some),
+            Origin::Folder(_) => Ok(None),
+        }
+    }
+
+    /// Builds what `resolve` gave for `origin`. Its log goes to `logs/<role>.log` under `report_dir`.
+    pub async fn build(
+        &self,
+        (origin, source): (&Origin, Option<Source>),
+        (role, recipe): (&str, Build),
+        report_dir: &Path,
+        events: Listener<'_>,
+    ) -> Result<Site> {
+        let (built, side) = match (origin, &source) {
+            (Origin::Folder(dir), _) => build::ready(dir)?,
+            (Origin::Ref(name), source) => {
+                let source = source.as_ref().with_context(|| format!("{name} was not resolved"))?;
+                let log = format!("logs/{role}.log");
+                let built = build::build(self.repo()?, source, &recipe, &report_dir.join(&log)).await?;
+                (built, Side { log: Some(log), ..source.side() })
+            }
+        };
+        let cached = if built.cached { " (cached)" } else { "" };
+        events(Event::Done { item: &format!("{role} {}{cached}", side.name), verdict: None });
+        Ok(Site { built, side, source })
+    }
+
+    pub async fn serve(&self, site: &Path) -> Result<Served> {
+        Served::start(site, &self.config.serve, &self.place.root).await
+    }
+
+    pub fn tree<'a>(&'a self, site: &'a Site) -> Tree<'a> {
+        Tree { source: self.repo().ok().zip(site.source.as_ref()), site: &site.built.site }
+    }
+
+    /// Whether the two commits hold different configs. The run uses the working tree's for both.
+    pub fn configs_differ(&self, base: &Source, cand: &Source) -> Result<bool> {
+        let path = self.place.config.canonicalize()?;
+        let Some(path) = path.strip_prefix(&self.place.root).ok().and_then(Path::to_str) else {
+            return Ok(false);
+        };
+        Ok(self.repo()?.read(base, path)? != self.repo()?.read(cand, path)?)
+    }
+}

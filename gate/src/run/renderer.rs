@@ -1,0 +1,52 @@
+//! Starts the browser for a plan, and refuses a renderer that the user did not allow.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use ground_gate_scenes::{Config, Plan};
+
+use crate::browser::{Fleet, Launch};
+use crate::events::{Event, Listener};
+use crate::suites::Stage;
+
+const DEFAULT_TIMEOUT_S: u64 = 60;
+
+#[derive(Debug, Clone, Default)]
+pub struct Browsing {
+    pub launch: Launch,
+    /// Whether a software renderer will do. With `None`, the config decides.
+    pub allow_software: Option<bool>,
+}
+
+impl Browsing {
+    /// On a software renderer, the plan gets the config's smaller sizes.
+    pub async fn stage<'a>(
+        &self,
+        config: &Config,
+        plan: &mut Plan,
+        events: Listener<'a>,
+    ) -> Result<Stage<'a>> {
+        let launch = Launch { allow_hosts: config.serve.allow_hosts.clone(), ..self.launch.clone() };
+        let fleet = Fleet::start(launch, plan.views().next().map_or(1.0, |view| view.viewport.scale)).await?;
+        let renderer = &fleet.graphics.renderer;
+        if renderer.is_empty() {
+            bail!("the browser has no WebGL at all: see --chrome-args, and run `ground-gate doctor`");
+        }
+        if fleet.graphics.is_software() {
+            match self.allow_software {
+                Some(false) => bail!(
+                    "refused the software renderer {renderer}: --require-gpu needs hardware. \
+                     Run on a machine with a GPU, or pass --allow-software instead"
+                ),
+                None if !config.software.allow => bail!(
+                    "refused the software renderer {renderer}: its pictures and times are not a GPU's. \
+                     Pass --allow-software, or set `allow = true` under [software]"
+                ),
+                _ => plan.shrink(&config.software),
+            }
+        }
+        events(Event::Note(&format!("{} on {renderer}", fleet.version)));
+        let patience = Duration::from_secs(config.timeout_s.unwrap_or(DEFAULT_TIMEOUT_S));
+        Ok(Stage { fleet, patience, events, blocked: Default::default() })
+    }
+}

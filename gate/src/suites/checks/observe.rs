@@ -1,0 +1,162 @@
+//! Runs each scenario once, and keeps what its checks will ask about.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use ground_gate_reports::Verdict;
+use ground_gate_scenes::{Check, PlannedCheck, View};
+use serde_json::{Value, json};
+
+use super::bounds::Unmeasured;
+use crate::browser::{Capture, Fault, Keep, Purpose, Served, Tab};
+use crate::events::Event;
+use crate::judge::Buffer;
+use crate::suites::{Stage, Visit};
+
+#[derive(Debug, Default)]
+pub struct Observed {
+    capture: Capture,
+    pub counters: BTreeMap<String, f64>,
+    /// By check: what the page answered, or what it threw.
+    pub answers: BTreeMap<String, Result<Value, String>>,
+}
+
+/// The poses of each view of one build, by the view's name.
+#[derive(Debug, Default)]
+pub struct Observations(BTreeMap<String, Visit<Vec<Observed>>>);
+
+impl Observed {
+    pub fn buffer(&self, name: &str) -> Result<&Buffer, Unmeasured> {
+        let pixels = self.capture.get(name).and_then(|buffer| buffer.pixels.as_deref());
+        pixels.ok_or_else(|| Unmeasured::Nothing(format!("the page has no buffer {name}")))
+    }
+}
+
+impl Observations {
+    pub(super) fn pose(&self, view: Option<&View>, pose: Option<&str>) -> Result<&Observed, Unmeasured> {
+        let never = || Unmeasured::Nothing("its scenario was not run".into());
+        let view = view.ok_or_else(never)?;
+        let visit = self.0.get(&view.name).ok_or_else(never)?;
+        let unseen =
+            visit.signs.unseen.first().map(|why| (Verdict::Incomplete, format!("Not certified: {why}")));
+        if let Some((verdict, why)) = visit.troubles().into_iter().next().or(unseen) {
+            return Err(Unmeasured::Trouble(verdict, why));
+        }
+        visit.outcome.iter().flatten().nth(view.case.pose_index(pose)).ok_or_else(never)
+    }
+}
+
+/// What the checks want of one pose.
+#[derive(Default, Clone)]
+struct Wants<'a> {
+    buffers: Vec<&'a str>,
+    questions: Vec<&'a Check>,
+}
+
+/// Each view that the checks need, once.
+fn views(planned: &[PlannedCheck]) -> Vec<&View> {
+    let mut views: Vec<&View> = Vec::new();
+    for view in planned.iter().filter(|row| row.judged).flat_map(|row| row.view.iter().chain(&row.other)) {
+        if views.iter().all(|known| known.name != view.name) {
+            views.push(view);
+        }
+    }
+    views
+}
+
+fn wants<'a>(planned: &'a [PlannedCheck], view: &View) -> Vec<Wants<'a>> {
+    let mut poses = vec![Wants::default(); view.case.poses().len()];
+    let is_this = |own: &Option<View>| own.as_ref().is_some_and(|own| own.name == view.name);
+    for row in planned.iter().filter(|row| row.judged) {
+        let (check, agree) = (&row.check, row.check.agree.as_ref());
+        if is_this(&row.view) {
+            let pose = &mut poses[view.case.pose_index(check.at.as_deref())];
+            pose.buffers.extend(check.buffer.as_ref().map(|stat| stat.name.as_str()));
+            pose.buffers.extend(agree.map(|agree| agree.buffer.as_str()));
+            pose.questions.push(check);
+        }
+        if let Some(agree) = agree.filter(|_| is_this(&row.other)) {
+            let name = agree.other_buffer.as_ref().unwrap_or(&agree.buffer);
+            poses[view.case.pose_index(agree.at.as_deref())].buffers.push(name);
+        }
+    }
+    poses
+}
+
+fn timed<'a>(poses: &'a [Wants]) -> impl Iterator<Item = (usize, &'a Check, u32)> {
+    let checks =
+        poses.iter().enumerate().flat_map(|(at, pose)| pose.questions.iter().map(move |check| (at, *check)));
+    checks.filter_map(|(at, check)| Some((at, check, check.pass_ms?)))
+}
+
+impl Stage<'_> {
+    /// Observes each named build. Scenarios that are timed run last, one at a time.
+    pub async fn observe(
+        &self,
+        planned: &[PlannedCheck],
+        builds: &[(&str, &Served)],
+    ) -> Result<Vec<Observations>> {
+        let loads =
+            views(planned).into_iter().flat_map(|view| (0..builds.len()).map(move |build| (view, build)));
+        let (alone, together): (Vec<_>, Vec<_>) =
+            loads.partition(|(view, _)| timed(&wants(planned, view)).next().is_some());
+        (self.events)(Event::Began { stage: "scenarios", items: alone.len() + together.len() });
+        let one = async |(view, build): (&View, usize)| {
+            let (name, served) = builds[build];
+            let visit = self.scenario(served, view, &wants(planned, view)).await?;
+            (self.events)(Event::Done { item: &format!("{} ({name})", view.name), verdict: None });
+            anyhow::Ok((build, view.name.clone(), visit))
+        };
+        let mut seen: Vec<Observations> = builds.iter().map(|_| Observations::default()).collect();
+        for (loads, jobs) in [(together, 2 * self.jobs()), (alone, 1)] {
+            let mut visits = stream::iter(loads).map(|load| one(load)).buffer_unordered(jobs);
+            while let Some((build, name, visit)) = visits.try_next().await? {
+                seen[build].0.insert(name, visit);
+            }
+        }
+        Ok(seen)
+    }
+
+    async fn scenario(
+        &self,
+        served: &Served,
+        view: &View,
+        poses: &[Wants<'_>],
+    ) -> Result<Visit<Vec<Observed>>> {
+        let pictures = poses.iter().any(|pose| !pose.buffers.is_empty());
+        let purpose = Purpose { pictures, time_passes: timed(poses).next().is_some(), ..Purpose::default() };
+        let work = async |tab: &mut Tab| {
+            let mut seen = Vec::new();
+            for pose in poses {
+                tab.next_pose().await?;
+                seen.push(observe_pose(tab, pose).await?);
+            }
+            tab.finish_steps().await?;
+            for (at, check, renders) in timed(poses) {
+                let passes = tab.measure_passes(renders).await?;
+                seen[at].answers.insert(check.name.clone(), Ok(passes.into_iter().collect()));
+            }
+            Ok(seen)
+        };
+        self.visit(served, view, &purpose, work).await
+    }
+}
+
+async fn observe_pose(tab: &Tab<'_>, wants: &Wants<'_>) -> Result<Observed, Fault> {
+    let mut observed = Observed { counters: tab.counters().await?, ..Observed::default() };
+    if !wants.buffers.is_empty() {
+        observed.capture = tab.capture(Keep::Named(&wants.buffers)).await?;
+    }
+    for check in &wants.questions {
+        let records =
+            check.vectors.as_ref().map(|vectors| format!("gate.records({})", json!(vectors.record)));
+        let Some(expression) = check.value.clone().or(records) else { continue };
+        let answer = match tab.check_value(&expression).await {
+            Err(Fault::Threw(thrown)) => Err(format!("its expression threw: {thrown}")),
+            answer => Ok(answer?),
+        };
+        observed.answers.insert(check.name.clone(), answer);
+    }
+    Ok(observed)
+}

@@ -1,0 +1,72 @@
+//! Writes the pictures of views that differ, and one sheet for each sweep.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ground_gate_reports::{Sweep, ViewRow};
+use ground_gate_scenes::View;
+
+use super::Load;
+use crate::browser::Role;
+use crate::pictures::{self, Thumbnail};
+
+/// A sweep of more views than this would not be readable on one sheet.
+const MOST_CELLS: usize = 144;
+
+/// Text as part of a file's name.
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").chars().take(60).collect()
+}
+
+/// Gives each differing buffer its pictures. For a view of a matrix, returns a cell for each row.
+pub fn illustrate(rows: &mut [ViewRow], base: &Load, cand: &Load, dir: &Path) -> Result<Vec<Thumbnail>> {
+    let (Ok(base), Ok(cand)) = (&base.outcome, &cand.outcome) else { return Ok(Vec::new()) };
+    let mut cells = Vec::new();
+    for (pose, (row, (base, cand))) in rows.iter_mut().zip(base.iter().zip(cand)).enumerate() {
+        let sides = |name: &str| [base, cand].map(|side| side.capture.get(name)?.pixels.as_deref());
+        for (at, buffer) in row.buffers.iter_mut().enumerate().filter(|(_, buffer)| buffer.differs()) {
+            let stem = format!("images/{}.{pose}.{at}-{}-{}", row.order, slug(&row.name), slug(&buffer.name));
+            let pick = cand.capture.get(&buffer.name).is_some_and(|buffer| buffer.role == Role::Pick);
+            let [old, new] = sides(&buffer.name);
+            buffer.pictures = Some(pictures::write_difference(dir, &stem, old, new, pick)?);
+        }
+        if let ([Some(old), Some(new)], _) | (_, [Some(old), Some(new)]) = (sides("canvas"), sides("page"))
+            && !row.matrix.is_empty()
+        {
+            cells.push(pictures::thumbnail(old, new));
+        }
+    }
+    Ok(cells)
+}
+
+/// The cells of one case, gathered as its views are judged.
+#[derive(Default)]
+pub struct SweepSheet {
+    cells: Vec<Thumbnail>,
+    views: Vec<String>,
+    differs: bool,
+}
+
+impl SweepSheet {
+    pub fn add(&mut self, rows: &[ViewRow], cells: Vec<Thumbnail>) {
+        for (row, cell) in rows.iter().zip(cells).take(MOST_CELLS - self.cells.len()) {
+            self.differs |= row.differs();
+            self.views.push(row.name.clone());
+            self.cells.push(cell);
+        }
+    }
+
+    /// Writes the sheet, if anything in it differs. Each of its rows runs along the matrix's last key.
+    pub fn write(self, last: &View, dir: &Path) -> Result<Option<Sweep>> {
+        if !self.differs || self.cells.len() < 2 {
+            return Ok(None);
+        }
+        let across =
+            last.case.matrix.values().next_back().and_then(|values| values.as_array()).map_or(1, Vec::len);
+        let columns = (across * last.case.poses().len()).min(6).min(self.cells.len());
+        let sheet = format!("images/{}-{}-sweep.png", last.order, slug(&last.case.name));
+        pictures::write_sweep(&dir.join(&sheet), &self.cells, columns)?;
+        Ok(Some(Sweep { case: last.case.name.clone(), sheet, views: self.views, columns }))
+    }
+}

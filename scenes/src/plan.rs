@@ -1,0 +1,153 @@
+//! Which views and checks a run takes, given its flags.
+
+use crate::{Backend, Case, Check, Config, Error, Software, Suite, View, unknown_name};
+
+/// An empty list leaves nothing out.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    pub suites: Vec<Suite>,
+    /// Names of cases, views, scenarios and checks. A case or scenario brings the checks that measure it.
+    pub only: Vec<String>,
+    pub backends: Vec<Backend>,
+    pub dsf: Vec<f64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub exact: Vec<View>,
+    pub checks: Vec<PlannedCheck>,
+    pub perf: Vec<View>,
+}
+
+/// A check on one view, or on files.
+#[derive(Debug, Clone)]
+pub struct PlannedCheck {
+    pub name: String,
+    pub check: Check,
+    pub view: Option<View>,
+    /// The view that an `agree` compares with.
+    pub other: Option<View>,
+    /// False for an opt-in check that nothing asked for.
+    pub judged: bool,
+    pub order: usize,
+}
+
+impl Selection {
+    fn has(&self, suite: Suite) -> bool {
+        self.suites.is_empty() || self.suites.contains(&suite)
+    }
+
+    fn names(&self, name: &str) -> bool {
+        self.only.iter().any(|only| only == name)
+    }
+
+    fn names_view(&self, view: &View) -> bool {
+        self.only.is_empty() || view.names().any(|name| self.names(&name))
+    }
+
+    fn allows(&self, view: &View) -> bool {
+        let backend =
+            view.backend.is_none_or(|backend| self.backends.is_empty() || self.backends.contains(&backend));
+        backend && (self.dsf.is_empty() || self.dsf.contains(&view.viewport.scale))
+    }
+
+    fn views(&self, config: &Config, suite: Suite) -> Vec<View> {
+        let cases = config.cases.iter().filter(|case| self.has(suite) && case.suites.contains(&suite));
+        let chosen = |case: &Case| {
+            let mut views = case.views();
+            views.retain(|view| self.names_view(view) && self.allows(view));
+            let first = views.first().map(|view| view.viewport);
+            views.retain(|view| suite != Suite::Perf || Some(view.viewport) == first);
+            views
+        };
+        cases.flat_map(chosen).enumerate().map(|(order, view)| View { order, ..view }).collect()
+    }
+}
+
+/// Every row of a check.
+fn expand(check: &Check, config: &Config) -> Vec<PlannedCheck> {
+    let views_of = |name: Option<&String>| name.and_then(|name| config.case(name)).map(Case::views);
+    let planned =
+        |name, view, other| PlannedCheck { name, check: check.clone(), view, other, judged: true, order: 0 };
+    let Some(views) = views_of(check.case.as_ref()) else {
+        return vec![planned(check.name.clone(), None, None)];
+    };
+    let others = check.agree.as_ref().and_then(|agree| views_of(agree.case.as_ref().or(check.case.as_ref())));
+    let row = |(at, view): (usize, &View)| {
+        let variant = if views.len() > 1 { &view.name[view.case.name.len()..] } else { "" };
+        planned(
+            format!("{}{variant}", check.name),
+            Some(view.clone()),
+            others.as_ref().map(|views| views[at].clone()),
+        )
+    };
+    views.iter().enumerate().map(row).collect()
+}
+
+impl Plan {
+    /// An unknown name, and a selection of nothing, are errors.
+    pub fn new(config: &Config, selection: &Selection) -> Result<Self, Error> {
+        let mut checks: Vec<_> = config.checks.iter().flat_map(|check| expand(check, config)).collect();
+        for name in &selection.only {
+            let is_view =
+                || config.all_cases().flat_map(Case::views).any(|view| view.names().any(|own| own == *name));
+            if !config.selectable().chain(checks.iter().map(|row| row.name.as_str())).any(|own| own == name)
+                && !is_view()
+            {
+                return Err(Error::Selection(unknown_name("case, view or check", name, config.selectable())));
+            }
+        }
+        checks.retain_mut(|row| {
+            let named = selection.names(&row.check.name) || selection.names(&row.name);
+            row.judged = !row.check.opt_in || named || config.enable.contains(&row.check.name);
+            let wanted = named
+                || row.view.as_ref().map_or(selection.only.is_empty(), |view| selection.names_view(view));
+            selection.has(Suite::Checks)
+                && wanted
+                && row.view.as_ref().is_none_or(|view| selection.allows(view))
+        });
+        for (order, row) in checks.iter_mut().enumerate() {
+            row.order = order;
+        }
+        let plan = Self {
+            exact: selection.views(config, Suite::Exact),
+            checks,
+            perf: selection.views(config, Suite::Perf),
+        };
+        if plan.exact.is_empty() && plan.perf.is_empty() && plan.checks.iter().all(|row| !row.judged) {
+            return Err(Error::Selection(if config.cases.is_empty() && config.checks.is_empty() {
+                "the config has no views: add a [[case]] with a name and a path".into()
+            } else {
+                "the selection has no views and no checks: widen --suite, --only, --backends or --dsf".into()
+            }));
+        }
+        Ok(plan)
+    }
+
+    /// Keeps part `index` (from 1) of `count`. Whole cases are dealt out in turn, each with its checks.
+    pub fn keep_shard(&mut self, index: usize, count: usize) {
+        let mut dealt: Vec<String> = Vec::new();
+        let mut mine = |unit: &String| {
+            if !dealt.contains(unit) {
+                dealt.push(unit.clone());
+            }
+            dealt.iter().position(|known| known == unit).is_some_and(|place| place % count + 1 == index)
+        };
+        self.exact.retain(|view| mine(&view.case.name));
+        self.perf.retain(|view| mine(&view.case.name));
+        self.checks.retain(|row| mine(row.check.case.as_ref().unwrap_or(&row.check.name)));
+    }
+
+    /// Every view that will be loaded.
+    pub fn views(&self) -> impl Iterator<Item = &View> {
+        let checked =
+            self.checks.iter().filter(|row| row.judged).flat_map(|row| row.view.iter().chain(&row.other));
+        self.exact.iter().chain(&self.perf).chain(checked)
+    }
+
+    /// Gives every view the sizes of a software renderer.
+    pub fn shrink(&mut self, software: &Software) {
+        let checked = self.checks.iter_mut().flat_map(|row| row.view.iter_mut().chain(&mut row.other));
+        self.exact.iter_mut().chain(&mut self.perf).chain(checked).for_each(|view| view.shrink(software));
+    }
+}

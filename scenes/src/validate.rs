@@ -1,0 +1,281 @@
+//! What must hold of a config beyond its types: names, references and limits.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    Case, Check, Config, Mutation, PERF_COUNTERS, PROBE_COUNTERS, Quantity, Step, Suite, unknown_name,
+};
+
+/// The most frames in a case, its steps included, and in a perf load.
+const MAX_FRAMES: u64 = 100_000;
+/// The most views in a config.
+const MAX_VIEWS: usize = 10_000;
+
+pub(crate) struct Problem {
+    /// The table and name of the entry at fault.
+    pub entry: Option<(&'static str, String)>,
+    pub message: String,
+}
+
+macro_rules! require {
+    ($holds:expr, $($message:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+pub(crate) fn validate(config: &Config) -> Result<(), Problem> {
+    let mut names = BTreeSet::new();
+    let mut entry = |table: &'static str, name: &str, outcome: Result<(), String>| {
+        let family = if table == "scenario" { "case" } else { table };
+        let named = if name.is_empty() || name.trim() != name || name.contains(',') {
+            Err("needs a name with no comma, and no space at either end".into())
+        } else if !names.insert((family, name.to_owned())) {
+            Err(format!("another {family} has this name: rename one"))
+        } else {
+            outcome
+        };
+        named.map_err(|message| Problem {
+            entry: Some((table, name.into())),
+            message: format!("{table} `{name}`: {message}"),
+        })
+    };
+    config.cases.iter().try_for_each(|each| entry("case", &each.name, case(each)))?;
+    config.scenarios.iter().try_for_each(|each| entry("scenario", &each.name, case(each)))?;
+    config.checks.iter().try_for_each(|each| entry("check", &each.name, check(each, config)))?;
+    config.mutations.iter().try_for_each(|each| entry("mutation", &each.name, mutation(each, config)))?;
+    config.quantities.iter().try_for_each(|each| entry("quantity", &each.name, quantity(each, config)))?;
+    settings(config).map_err(|message| Problem { entry: None, message })
+}
+
+fn known<'a>(kind: &str, name: &str, names: impl IntoIterator<Item = &'a str> + Clone) -> Result<(), String> {
+    require!(names.clone().into_iter().any(|known| known == name), "{}", unknown_name(kind, name, names));
+    Ok(())
+}
+
+fn one_of(key: &str, value: Option<&String>, choices: &[&str]) -> Result<(), String> {
+    match value.filter(|value| !choices.iter().any(|choice| choice.eq_ignore_ascii_case(value))) {
+        Some(value) => Err(unknown_name(key, value, choices.iter().copied())),
+        None => Ok(()),
+    }
+}
+
+fn regex(pattern: &str) -> Result<(), String> {
+    regex::Regex::new(pattern).map(drop).map_err(|error| error.to_string())
+}
+
+fn channels(text: &str) -> Result<(), String> {
+    require!(
+        !text.is_empty() && text.chars().all(|channel| "rgba".contains(channel)),
+        "`{text}` is not a set of channels: use letters of `rgba`"
+    );
+    Ok(())
+}
+
+fn positive(key: &str, value: Option<f64>) -> Result<(), String> {
+    require!(value.is_none_or(|value| value.is_finite() && value > 0.0), "`{key}` must be above zero");
+    Ok(())
+}
+
+fn settings(config: &Config) -> Result<(), String> {
+    let views = config.all_cases().map(Case::view_count).fold(0, usize::saturating_add);
+    require!(views <= MAX_VIEWS, "{views} views are past the limit of {MAX_VIEWS}: shrink a matrix");
+    require!(
+        config.preset.is_some() || config.paths.is_empty(),
+        "[paths] is for a preset: name one, or remove it"
+    );
+    one_of("class", config.class.as_ref(), &["IDENTICAL", "ULP"])?;
+    one_of("perf rule", config.perf.rule.as_ref(), &["confirmed", "bootstrap"])?;
+    for name in &config.enable {
+        known("check", name, config.checks.iter().map(|check| check.name.as_str()))?;
+    }
+    for (name, tolerance) in &config.perf.tolerance {
+        known("counter", name, PERF_COUNTERS)?;
+        require!(
+            tolerance.over(1.0).is_some(),
+            "the tolerance of `{name}` must be a count or a share, such as \"5%\""
+        );
+    }
+    require!(
+        config.perf.certify.is_none_or(|certify| (0.02..=0.1).contains(&certify)),
+        "`certify` must be from 0.02 to 0.1"
+    );
+    positive("time_allowance_s", config.perf.time_allowance_s)?;
+    positive("timeout_s", config.timeout_s.map(|seconds| seconds as f64))?;
+    positive("perf_frames", config.software.perf_frames.map(f64::from))?;
+    positive("perf_renders", config.software.perf_renders.map(f64::from))?;
+    let limits = &config.limits;
+    let limits = [limits.energy, limits.tile_p999, limits.pick_nodes, limits.mean_level, limits.tile_level];
+    require!(
+        limits.into_iter().flatten().all(|limit| limit.is_finite() && limit >= 0.0),
+        "each of [limits] must be a number, zero or more"
+    );
+    for host in &config.serve.allow_hosts {
+        require!(
+            !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:*".contains(c)),
+            "`{host}` in `allow_hosts` is not a host: write it as cdn.example.com, with no scheme or path"
+        );
+    }
+    Ok(())
+}
+
+fn site_path(path: &str) -> Result<(), String> {
+    require!(
+        !path.contains("://") || path.starts_with('/'),
+        "`{path}` must be a path in the site, such as /Blog/rain"
+    );
+    Ok(())
+}
+
+fn case(case: &Case) -> Result<(), String> {
+    site_path(&case.path)?;
+    require!(!case.viewports.is_empty(), "`viewports` is empty: list one, or leave the key out");
+    require!(
+        !case.suites.contains(&Suite::Checks),
+        "`suites` takes exact and perf: a check names its own case"
+    );
+    require!(!case.full_page || case.element.is_none(), "has both `full_page` and `element`: keep one");
+    for (key, values) in &case.matrix {
+        let scalar = |value: &serde_json::Value| !value.is_array() && !value.is_object();
+        require!(
+            values.as_array().is_some_and(|values| !values.is_empty() && values.iter().all(scalar)),
+            "`matrix.{key}` must be a list of strings, numbers or booleans"
+        );
+    }
+    require!(
+        case.view_count() <= MAX_VIEWS,
+        "its views are past the limit of {MAX_VIEWS}: shrink its matrix"
+    );
+    let mut views = BTreeSet::new();
+    for view in case.views() {
+        require!(views.insert(view.name.clone()), "has the view `{}` twice: remove one", view.name);
+    }
+
+    let mut frames = u64::from(case.frames);
+    let mut poses = BTreeSet::new();
+    for step in &case.steps {
+        match step {
+            Step::Goto(path) => site_path(path)?,
+            Step::Frames(count) | Step::Drag { frames: Some(count), .. } => frames += u64::from(*count),
+            Step::SlowFrames { frames: count, frame_ms } => {
+                positive("frame_ms", Some(*frame_ms))?;
+                frames += u64::from(*count);
+            }
+            Step::GpuFrameMs(ms) => positive("gpu_frame_ms", Some(*ms))?,
+            Step::Capture(pose) => {
+                require!(!pose.is_empty() && !pose.contains(','), "a pose needs a name with no comma");
+                require!(poses.insert(pose), "captures the pose `{pose}` twice: rename one");
+            }
+            _ => {}
+        }
+    }
+    let most = frames.max(case.perf.frames.into()).max(case.perf.renders.into());
+    require!(
+        most <= MAX_FRAMES,
+        "{most} frames are past the limit of {MAX_FRAMES}: use `slow_frames` for long waits"
+    );
+    require!(
+        case.perf.frames > 0 && case.perf.renders > 0,
+        "`perf.frames` and `perf.renders` must be above zero"
+    );
+    positive("gpu_frame_ms", case.emulate.gpu_frame_ms)?;
+    positive("budget_ms", case.perf.budget_ms)?;
+
+    let mut buffers = BTreeSet::new();
+    for buffer in &case.buffers {
+        let taken =
+            buffer.name == "page" || buffer.name.starts_with("canvas") || !buffers.insert(&buffer.name);
+        require!(!taken, "the buffer name `{}` is taken: choose another", buffer.name);
+        buffer.pick_node.as_deref().map_or(Ok(()), channels)?;
+    }
+    case.ignore_errors.iter().try_for_each(|pattern| regex(pattern))
+}
+
+/// The case of this name, once it is known to have this pose.
+fn posed<'a>(config: &'a Config, name: &str, pose: Option<&String>) -> Result<&'a Case, String> {
+    let names = || config.all_cases().map(|case| case.name.as_str());
+    let case = config.case(name).ok_or_else(|| unknown_name("case or scenario", name, names()))?;
+    pose.map_or(Ok(()), |pose| known("pose", pose, case.poses()))?;
+    Ok(case)
+}
+
+fn check(check: &Check, config: &Config) -> Result<(), String> {
+    let on_files = [check.pattern.is_some(), check.changed_files.is_some(), check.pin.is_some()];
+    let on_pages = [
+        check.buffer.is_some(),
+        check.value.is_some(),
+        check.counter.is_some(),
+        check.pass_ms.is_some(),
+        check.agree.is_some(),
+        check.vectors.is_some(),
+    ];
+    require!(
+        on_files.iter().chain(&on_pages).filter(|&&has| has).count() == 1,
+        "needs exactly one of buffer, value, counter, pass_ms, agree, vectors, pattern, changed_files and pin"
+    );
+    let numeric = check.min.is_some() || check.max.is_some();
+    let bounded = numeric || check.equals.is_some() || check.matches.is_some();
+    require!(check.min.into_iter().chain(check.max).all(f64::is_finite), "`min` and `max` must be finite");
+    require!(check.since.is_none() || check.counter.is_some(), "`since` goes with `counter`");
+    check.matches.as_deref().map_or(Ok(()), regex)?;
+
+    if on_files.contains(&true) {
+        require!(check.case.is_none() && !bounded, "looks at files, so it takes no `case` and no bounds");
+        let pattern = check.pattern.iter();
+        let globs = pattern.clone().flat_map(|pattern| pattern.files.iter().chain(&pattern.except));
+        for glob in globs.chain(check.changed_files.iter().flatten()) {
+            globset::Glob::new(glob).map_err(|error| error.to_string())?;
+        }
+        return pattern.filter(|pattern| !pattern.loose).try_for_each(|pattern| regex(&pattern.regex));
+    }
+
+    require!(bounded, "could never fail: give it `min`, `max`, `equals` or `matches`");
+    let name = check.case.as_ref().ok_or("needs `case`: the case or scenario to measure")?;
+    let case = posed(config, name, check.at.as_ref())?;
+    posed(config, name, check.since.as_ref())?;
+    check.counter.as_ref().map_or(Ok(()), |counter| known("counter", counter, PROBE_COUNTERS))?;
+    check.buffer.as_ref().and_then(|buffer| buffer.channels.as_deref()).map_or(Ok(()), channels)?;
+    require!(
+        check.pass_ms.is_none_or(|renders| (1..=1000).contains(&renders)),
+        "`pass_ms` takes 1 to 1000 renders"
+    );
+    if let Some(agree) = &check.agree {
+        let other = posed(config, agree.case.as_ref().unwrap_or(name), agree.at.as_ref())?;
+        require!(other.view_count() == case.view_count(), "`{name}` and `{}` need as many views", other.name);
+        let itself = other.name == case.name
+            && case.pose_index(agree.at.as_deref()) == case.pose_index(check.at.as_deref())
+            && agree.other_buffer.as_ref().is_none_or(|buffer| *buffer == agree.buffer);
+        require!(!itself, "compares a capture with itself: name another case, pose or buffer in `agree`");
+        require!(
+            agree.points.iter().flatten().all(|share| (0.0..=1.0).contains(share)),
+            "`points` are shares of the width and height, from 0 to 1"
+        );
+    }
+    Ok(())
+}
+
+fn selects(only: &[String], config: &Config) -> Result<(), String> {
+    let names: Vec<&str> = config.selectable().collect();
+    only.iter().try_for_each(|name| known("case or check", name, names.iter().copied()))
+}
+
+fn mutation(mutation: &Mutation, config: &Config) -> Result<(), String> {
+    require!(
+        !mutation.find.is_empty() && mutation.find != mutation.replace,
+        "changes nothing: see `find` and `replace`"
+    );
+    one_of("class", mutation.class.as_ref(), &["IDENTICAL", "ULP"])?;
+    one_of("verdict", mutation.expect.as_ref(), &["FAIL", "PASS", "INCOMPLETE"])?;
+    selects(&mutation.only, config)
+}
+
+fn quantity(quantity: &Quantity, config: &Config) -> Result<(), String> {
+    let in_file = quantity.file.is_some();
+    require!(
+        quantity.uniform.is_some() != in_file && quantity.find.is_some() == in_file,
+        "needs either `uniform`, or both `file` and `find`"
+    );
+    selects(&quantity.only, config)
+}

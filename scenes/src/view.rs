@@ -1,0 +1,138 @@
+//! Expands a case into views: one for each viewport, backend and combination of its matrix.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use url::form_urlencoded::byte_serialize;
+
+use crate::{Backend, Case, Config, Software, Step, Viewport};
+
+/// One way to load a case.
+#[derive(Debug, Clone)]
+pub struct View {
+    /// The same on every machine: it has the viewport as the config gives it.
+    pub name: String,
+    pub case: Arc<Case>,
+    /// From the site's root, with the query of its backend and matrix values.
+    pub path: String,
+    pub viewport: Viewport,
+    pub backend: Option<Backend>,
+    pub matrix: Vec<(String, String)>,
+    /// Its place in the unsharded run.
+    pub order: usize,
+}
+
+impl View {
+    /// The name of this view at one of its poses.
+    pub fn row_name(&self, pose: &str) -> String {
+        if pose.is_empty() { self.name.clone() } else { format!("{} {pose}", self.name) }
+    }
+
+    /// The names that select it: its case's, its own, and that of each pose.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let poses = self.case.poses().into_iter().map(|pose| self.row_name(pose));
+        [self.case.name.clone(), self.name.clone()].into_iter().chain(poses)
+    }
+
+    /// This view as a software renderer takes it.
+    pub fn shrink(&mut self, software: &Software) {
+        let smaller = |size| software.sizes.get(&size).copied().unwrap_or(size);
+        self.viewport.size = smaller(self.viewport.size);
+        let case = Arc::make_mut(&mut self.case);
+        case.perf.frames = case.perf.frames.min(software.perf_frames.unwrap_or(u32::MAX));
+        case.perf.renders = case.perf.renders.min(software.perf_renders.unwrap_or(u32::MAX));
+        for step in &mut case.steps {
+            if let Step::Resize(size) = step {
+                *size = smaller(*size);
+            }
+        }
+    }
+}
+
+impl Config {
+    /// Cases, then scenarios.
+    pub fn all_cases(&self) -> impl Iterator<Item = &Case> + Clone {
+        self.cases.iter().chain(&self.scenarios)
+    }
+
+    pub fn case(&self, name: &str) -> Option<&Case> {
+        self.all_cases().find(|case| case.name == name)
+    }
+
+    /// The names of cases, scenarios and checks.
+    pub(crate) fn selectable(&self) -> impl Iterator<Item = &str> {
+        self.all_cases()
+            .map(|case| case.name.as_str())
+            .chain(self.checks.iter().map(|check| check.name.as_str()))
+    }
+}
+
+impl Case {
+    /// The names of its poses. A case with no `capture` step has one, with no name.
+    pub fn poses(&self) -> Vec<&str> {
+        let named = self.steps.iter().filter_map(|step| match step {
+            Step::Capture(pose) => Some(pose.as_str()),
+            _ => None,
+        });
+        let named: Vec<&str> = named.collect();
+        if named.is_empty() { vec![""] } else { named }
+    }
+
+    /// The place of a pose, or of the last.
+    pub fn pose_index(&self, pose: Option<&str>) -> usize {
+        let poses = self.poses();
+        poses.iter().position(|name| Some(*name) == pose).unwrap_or(poses.len() - 1)
+    }
+
+    pub(crate) fn view_count(&self) -> usize {
+        let axes = self.matrix.values().filter_map(Value::as_array).map(Vec::len);
+        axes.chain([self.viewports.len(), self.backends.len().max(1)]).fold(1, usize::saturating_mul)
+    }
+
+    pub fn views(&self) -> Vec<View> {
+        let case = Arc::new(self.clone());
+        let mut backends: Vec<_> = self.backends.keys().copied().map(Some).collect();
+        if backends.is_empty() {
+            backends.push(None);
+        }
+        let combinations = self.combinations();
+        let mut views = Vec::new();
+        for &viewport in &self.viewports {
+            for &backend in &backends {
+                views.extend(combinations.iter().map(|matrix| view(&case, viewport, backend, matrix)));
+            }
+        }
+        views
+    }
+
+    /// The last key varies fastest.
+    fn combinations(&self) -> Vec<Vec<(String, String)>> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.matrix.iter().fold(vec![vec![]], |so_far, (key, values)| {
+            let values = values.as_array().into_iter().flatten();
+            let extend = |start: &Vec<_>, value| [start.clone(), vec![(key.clone(), text(value))]].concat();
+            so_far.iter().flat_map(|start| values.clone().map(move |value| extend(start, value))).collect()
+        })
+    }
+}
+
+fn view(case: &Arc<Case>, viewport: Viewport, backend: Option<Backend>, matrix: &[(String, String)]) -> View {
+    let encode = |text: &str| byte_serialize(text.as_bytes()).collect::<String>();
+    let pairs: Vec<String> =
+        matrix.iter().map(|(key, value)| format!("{}={}", encode(key), encode(value))).collect();
+    let mut name = vec![case.name.clone(), viewport.to_string()];
+    name.extend(backend.map(|backend| backend.name().to_owned()));
+    name.extend(pairs.iter().cloned());
+
+    let (path, fragment) = case.path.split_at(case.path.find('#').unwrap_or(case.path.len()));
+    let mut path = path.to_owned();
+    let selector = backend.map(|backend| case.backends[&backend].trim_start_matches(['?', '&']));
+    for query in
+        selector.into_iter().chain(pairs.iter().map(String::as_str)).filter(|query| !query.is_empty())
+    {
+        path.push(if path.contains('?') { '&' } else { '?' });
+        path.push_str(query);
+    }
+    let (path, matrix) = (path + fragment, matrix.to_vec());
+    View { name: name.join(" "), case: case.clone(), path, viewport, backend, matrix, order: 0 }
+}
