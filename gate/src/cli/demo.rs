@@ -64,7 +64,7 @@ impl Site {
     /// The flags that keep the run short.
     fn selection(self) -> &'static [&'static str] {
         match self {
-            Self::Ground => &["--suite", "exact", "--only", "home", "--dsf", "1"],
+            Self::Ground => &["--suite", "exact", "--only", "home,essay", "--dsf", "1"],
             Self::Points => &["--only", "points"],
             Self::Glass => &[],
         }

@@ -80,7 +80,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
 fn ground_steps(site: &Site, wrote_config: bool) -> [String; 3] {
     let within = |file| spelled(&site.folder.join(file));
     let config = if wrote_config {
-        "point [paths] at pages of your own"
+        "point `blog` and `essay` at pages of your own"
     } else {
         "add `preset = \"ground\"` and its [paths]"
     };
@@ -90,7 +90,10 @@ fn ground_steps(site: &Site, wrote_config: bool) -> [String; 3] {
              to the shared header.",
             within("quartz.layout.ts")
         ),
-        format!("In {}, add `@use \"./ground.scss\";`.", within("quartz/styles/custom.scss")),
+        format!(
+            "In {}, add `@use \"./ground.scss\";` at the top, and delete any background of body or html.",
+            within("quartz/styles/custom.scss")
+        ),
         format!("In {CONFIG}, {config}."),
     ]
 }

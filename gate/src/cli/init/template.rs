@@ -31,8 +31,9 @@ pub fn config(site: &Site, ground: bool) -> String {
 }
 
 fn preset(site: &Site) -> String {
-    let quartz = string(&spelled(&site.folder.join("quartz")));
-    fill(include_str!("../../../templates/preset.toml"), &[("quartz", quartz)])
+    let within = |name| string(&spelled(&site.folder.join(name)));
+    let values = [("quartz", within("quartz")), ("layout", within("quartz.layout.ts"))];
+    fill(include_str!("../../../templates/preset.toml"), &values)
 }
 
 fn cases(site: &Site) -> String {
