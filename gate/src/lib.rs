@@ -9,3 +9,4 @@ pub mod pictures;
 pub mod process;
 pub mod run;
 pub mod suites;
+pub mod trials;

@@ -147,7 +147,7 @@ impl Watch {
                     Some(Fault::Died("the page's process crashed, most often for want of memory".into()));
             }
             "Target.detachedFromTarget" => {
-                drop(self.fault.get_or_insert(Fault::Died("the browser died".into())))
+                self.fault.get_or_insert(Fault::Died("the browser died".into()));
             }
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! Turns a commit or the working tree into a folder of files, outside the user's repository and at most once.
 
+mod bisection;
 mod cache;
 mod checkout;
 mod git;
@@ -20,11 +21,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ground_gate_reports::Side;
 use ground_gate_scenes::Build;
 
+pub use bisection::Bisection;
 pub use cache::{Cache, Pruned, Summary};
 use cache::{Claim, Manifest};
 pub use listing::{ChangedLine, Listing, changed_lines};
 pub use repo::{Repo, Source, WORKTREE};
-pub use site::walk;
+pub use site::{copy, walk};
 pub use trailers::Declarations;
 
 use crate::process::{Group, Scratch};

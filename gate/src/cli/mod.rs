@@ -14,6 +14,7 @@ mod merge;
 mod progress;
 mod report;
 mod run;
+mod trial;
 
 use std::process::ExitCode;
 
@@ -35,8 +36,8 @@ enum Command {
     Report(report::Args),
     /// Join the reports of a sharded run
     Merge(merge::Args),
-    /// Name the first commit that broke a view, a check or a metric
-    Bisect(bisect::Args),
+    /// Name the first commit, after --base and up to --cand, that broke a view, a check or a metric
+    Bisect(run::Args),
     /// Plant faults in a built site, and see which the gate catches
     Audit(audit::Args),
     /// Measure rounding against real errors on your own scenes, and propose limits

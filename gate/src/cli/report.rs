@@ -1,10 +1,83 @@
-//! To come.
+//! `ground-gate report`: judges a stored report again from its scores and samples, and renders it.
 
-use ground_gate_reports::Verdict;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use ground_gate_reports::{
+    Class, Folder, Intended, PerfRule, Report, Verdict, append_job_summary, folder_of, load, summary,
+};
+use ground_gate_scenes::unknown_name;
+
+use super::flags;
+use crate::judge::perf::judge_row;
+use crate::suites::exact::class_reasons;
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A report.json, or its folder
+    report: PathBuf,
+    /// Judge views by this class: IDENTICAL or ULP [default: the report's]
+    #[arg(long)]
+    class: Option<Class>,
+    /// Cases that are meant to change [default: the report's]
+    #[arg(long, value_delimiter = ',', value_name = "CASES")]
+    intended: Option<Vec<String>>,
+    /// Judge timings by this rule: confirmed or bootstrap [default: the report's]
+    #[arg(long, value_name = "RULE", value_parser = super::run::perf_rule)]
+    perf_rule: Option<PerfRule>,
+    /// The folder to write to [default: the report's own]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`report` is not built yet")
+pub async fn run(args: Args) -> Result<Verdict> {
+    let mut report = load(&args.report)?;
+    judge_views(&mut report, args.class, args.intended.as_deref().map(flags::names))?;
+    report.options.perf_rule = args.perf_rule.unwrap_or(report.options.perf_rule);
+    for row in &mut report.perf {
+        judge_row(row, &report.options, report.machine.software);
+    }
+    report.verdict = report.overall();
+    let path =
+        Folder::republish(&report, &args.report, args.out.as_deref().unwrap_or(folder_of(&args.report)))?;
+    append_job_summary(&report)?;
+    println!("{}", summary(&report, &path));
+    Ok(report.verdict)
+}
+
+fn judge_views(report: &mut Report, class: Option<Class>, intended: Option<Vec<String>>) -> Result<()> {
+    let Report { views, options, .. } = report;
+    let before = options.class;
+    if let Some(class) = class {
+        (options.class, options.class_from) = (class, "--class".into());
+    }
+    if let Some(names) = &intended {
+        let unknown =
+            names.iter().find(|&name| views.iter().all(|row| row.case != *name && row.name != *name));
+        if let Some(name) = unknown {
+            bail!("--intended: {}", unknown_name("case", name, views.iter().map(|row| &*row.case)));
+        }
+        options.intended =
+            names.iter().map(|name| Intended { name: name.clone(), from: "--intended".into() }).collect();
+    }
+    for row in views {
+        row.intended = intended
+            .as_ref()
+            .map_or(row.intended, |names| names.contains(&row.case) || names.contains(&row.name));
+        if options.class != before {
+            row.rerun += &format!(" --class {}", options.class);
+        }
+        // A view that could not be compared stays as it is under any class.
+        let Some(apart) = row.verdict_apart_from_class else { continue };
+        let stale = class_reasons(&row.buffers, before, &options.limits);
+        row.reasons.retain(|reason| !stale.contains(reason));
+        let fresh = if row.intended {
+            Vec::new()
+        } else {
+            class_reasons(&row.buffers, options.class, &options.limits)
+        };
+        row.verdict = if fresh.is_empty() { apart } else { Verdict::Fail };
+        row.reasons.splice(..0, fresh);
+    }
+    Ok(())
 }

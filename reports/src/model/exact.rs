@@ -17,6 +17,10 @@ pub struct ViewRow {
     /// Its values of the case's matrix, in the config's order.
     pub matrix: Vec<(String, String)>,
     pub verdict: Verdict,
+    /// The verdict if no difference counted, from which another class can be judged. `None` if the base gave
+    /// nothing steady to compare with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict_apart_from_class: Option<Verdict>,
     /// Declared to change: a difference is shown and does not fail.
     pub intended: bool,
     /// Why it failed or is incomplete, a sentence each: what broke, by how much, against which limit.

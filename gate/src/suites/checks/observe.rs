@@ -118,6 +118,15 @@ impl Stage<'_> {
         Ok(seen)
     }
 
+    /// Observes one build, a scenario at a time, with no events.
+    pub async fn observe_quietly(&self, planned: &[PlannedCheck], served: &Served) -> Result<Observations> {
+        let mut seen = Observations::default();
+        for view in views(planned) {
+            seen.0.insert(view.name.clone(), self.scenario(served, view, &wants(planned, view)).await?);
+        }
+        Ok(seen)
+    }
+
     async fn scenario(
         &self,
         served: &Served,

@@ -35,6 +35,29 @@ pub struct Reference {
     control: Arc<Load>,
 }
 
+impl Reference {
+    fn differs_from(&self, load: &Load) -> bool {
+        let (Ok(base), Ok(cand)) = (&self.base.outcome, &load.outcome) else { return false };
+        base.iter().zip(cand).any(|(a, b)| a.capture.first_difference(&b.capture).is_some())
+    }
+
+    async fn judge(
+        &self,
+        load: &Arc<Load>,
+        again: Option<Load>,
+        view: &View,
+        rules: &Rules,
+    ) -> Result<Vec<ViewRow>> {
+        let (Self { base, control }, cand, view, rules) =
+            (self.clone(), load.clone(), view.clone(), rules.clone());
+        let rows = move || {
+            verdict::Arms { base: &base, control: &control, cand: &cand, again: again.as_ref() }
+                .rows(&view, &rules)
+        };
+        Ok(tokio::task::spawn_blocking(rows).await?)
+    }
+}
+
 /// What a view is held to.
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
@@ -101,7 +124,7 @@ impl Stage<'_> {
         Ok(Arc::new(self.load(cand, view, Keep::Everything).await?))
     }
 
-    /// Loads the candidate, and judges it against a reference taken earlier.
+    /// Loads the candidate once, and judges it against a reference taken earlier.
     pub async fn compare(
         &self,
         reference: &Reference,
@@ -110,35 +133,7 @@ impl Stage<'_> {
         rules: &Rules,
     ) -> Result<Vec<ViewRow>> {
         let load = self.candidate(cand, view).await?;
-        self.judge(reference, &load, cand, view, rules).await
-    }
-
-    async fn judge(
-        &self,
-        reference: &Reference,
-        load: &Arc<Load>,
-        cand: Candidate<'_>,
-        view: &View,
-        rules: &Rules,
-    ) -> Result<Vec<ViewRow>> {
-        let differs = match (&reference.base.outcome, &load.outcome) {
-            (Ok(base), Ok(cand)) => {
-                base.iter().zip(cand).any(|(a, b)| a.capture.first_difference(&b.capture).is_some())
-            }
-            _ => false,
-        };
-        let again = if differs { Some(self.load(cand, view, Keep::Checksums).await?) } else { None };
-        let (reference, load, view, rules) = (reference.clone(), load.clone(), view.clone(), rules.clone());
-        let rows = move || {
-            let arms = verdict::Arms {
-                base: &reference.base,
-                control: &reference.control,
-                cand: &load,
-                again: again.as_ref(),
-            };
-            arms.rows(&view, &rules)
-        };
-        Ok(tokio::task::spawn_blocking(rows).await?)
+        reference.judge(&load, None, view, rules).await
     }
 
     /// Runs the suite, writing the pictures of what differs under `report_dir`.
@@ -157,7 +152,10 @@ impl Stage<'_> {
         let one = async |view: &View| {
             let (reference, load) =
                 tokio::try_join!(self.reference(builds[0], view), self.candidate(cand, view))?;
-            let mut rows = self.judge(&reference, &load, cand, view, rules).await?;
+            // A second load tells a candidate that changed from one that became unstable.
+            let differs = reference.differs_from(&load);
+            let again = if differs { Some(self.load(cand, view, Keep::Checksums).await?) } else { None };
+            let mut rows = reference.judge(&load, again, view, rules).await?;
             let unfinished =
                 load.outcome.iter().flatten().last().is_some_and(|pose| pose.capture.timers_pending);
             let dir = report_dir.clone();

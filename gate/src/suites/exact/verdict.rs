@@ -37,10 +37,24 @@ impl Arms<'_> {
                 ..ViewRow::default()
             };
             let mut reasons = self.troubles();
+            let (troubles, mut comparable) = (reasons.len(), false);
             if let (Some(base), Some(cand)) = (pose(self.base, index), pose(self.cand, index)) {
-                reasons.extend(self.compare(&mut row, index, [base, cand], &view.case, rules));
+                describe(&mut row, &base.capture, &cand.capture, &view.case);
+                let excluded = self.exclusions(index, base);
+                comparable = excluded.is_empty() && self.control.outcome.is_ok();
+                reasons.extend(excluded.into_iter().map(|why| (Verdict::Incomplete, why)));
+                if comparable {
+                    reasons.extend(self.doubts(&mut row, index, [base, cand], &view.case));
+                }
             }
-            row.verdict = reasons.iter().map(|reason| reason.0).max().unwrap_or(Verdict::Pass);
+            let worst =
+                |reasons: &[Reason]| reasons.iter().map(|reason| reason.0).max().unwrap_or(Verdict::Pass);
+            row.verdict_apart_from_class = comparable.then(|| worst(&reasons));
+            if comparable && !row.intended {
+                let breaches = class_reasons(&row.buffers, rules.class, &rules.limits);
+                reasons.splice(troubles..troubles, breaches.into_iter().map(|why| (Verdict::Fail, why)));
+            }
+            row.verdict = worst(&reasons);
             reasons.sort_by_key(|reason| std::cmp::Reverse(reason.0));
             row.reasons = reasons.into_iter().map(|reason| reason.1).collect();
             row
@@ -95,59 +109,56 @@ impl Arms<'_> {
         notes
     }
 
-    fn compare(
-        &self,
-        row: &mut ViewRow,
-        index: usize,
-        [base, cand]: [&Pose; 2],
-        case: &Case,
-        rules: &Rules,
-    ) -> Vec<Reason> {
-        let (old, new) = (&base.capture, &cand.capture);
-        row.buffers = buffers::pair(old, new, case);
-        if row.differs() {
-            row.first_diverged = buffers::first_diverged(old, new);
-        }
-        if old.passes != new.passes {
-            let harmless =
-                if buffers::only_passes_changed(old, new) { ", with the same final picture" } else { "" };
-            row.notes.push(format!(
-                "The base draws {} render targets and the candidate {}{harmless}.",
-                old.passes, new.passes
-            ));
-        }
-        if old.random_calls != new.random_calls {
-            row.notes.push(format!(
-                "Math.random was called {} times by the base and {} by the candidate, so later values differ.",
-                old.random_calls, new.random_calls
-            ));
-        }
-
-        // With no steady base to compare with, a difference says nothing about the candidate.
-        let mut excluded = unseen(self.base, old);
+    /// With no steady base to compare with, a difference says nothing about the candidate.
+    fn exclusions(&self, index: usize, base: &Pose) -> Vec<String> {
+        let mut excluded = unseen(self.base, &base.capture);
         if excluded.is_empty() {
             let restless = unsteady(base, pose(self.control, index));
             excluded.extend(restless.map(|how| {
                 format!("The base cannot repeat itself: {how}. Mask what varies, or take its source of noise away.")
             }));
         }
-        if !excluded.is_empty() || self.control.outcome.is_err() {
-            return excluded.into_iter().map(|why| (Verdict::Incomplete, why)).collect();
-        }
+        excluded
+    }
 
-        let mut failures =
-            if row.intended { Vec::new() } else { class_reasons(&row.buffers, rules.class, &rules.limits) };
-        let mut doubts = unseen(self.cand, new);
+    /// What keeps the candidate from a PASS under any class.
+    fn doubts(&self, row: &mut ViewRow, index: usize, [base, cand]: [&Pose; 2], case: &Case) -> Vec<Reason> {
+        let mut doubts = unseen(self.cand, &cand.capture);
+        let mut reasons = Vec::new();
         match unsteady(cand, self.again.and_then(|again| pose(again, index))) {
-            Some(how) if doubts.is_empty() => failures.push(format!("The candidate became unstable: {how}.")),
-            None if row.differs() => {
+            Some(how) if doubts.is_empty() => {
+                reasons.push((Verdict::Fail, format!("The candidate became unstable: {how}.")))
+            }
+            None if row.differs() && self.again.is_some() => {
                 row.notes.push("The candidate changed, and drew the same on a second load.".into())
             }
             _ => {}
         }
-        doubts.extend(emptiness(old, new, case));
-        let failures = failures.into_iter().map(|why| (Verdict::Fail, why));
-        failures.chain(doubts.into_iter().map(|why| (Verdict::Incomplete, why))).collect()
+        doubts.extend(emptiness(&base.capture, &cand.capture, case));
+        reasons.extend(doubts.into_iter().map(|why| (Verdict::Incomplete, why)));
+        reasons
+    }
+}
+
+/// Gives a row its buffers, and notes on how the two builds came to them.
+fn describe(row: &mut ViewRow, old: &Capture, new: &Capture, case: &Case) {
+    row.buffers = buffers::pair(old, new, case);
+    if row.differs() {
+        row.first_diverged = buffers::first_diverged(old, new);
+    }
+    if old.passes != new.passes {
+        let harmless =
+            if buffers::only_passes_changed(old, new) { ", with the same final picture" } else { "" };
+        row.notes.push(format!(
+            "The base draws {} render targets and the candidate {}{harmless}.",
+            old.passes, new.passes
+        ));
+    }
+    if old.random_calls != new.random_calls {
+        row.notes.push(format!(
+            "Math.random was called {} times by the base and {} by the candidate, so later values differ.",
+            old.random_calls, new.random_calls
+        ));
     }
 }
 

@@ -12,7 +12,7 @@ use ground_gate_reports::{CheckRow, Verdict};
 use ground_gate_scenes::Check;
 
 use crate::build::{Listing, Repo, Source};
-use globs::Globs;
+pub use globs::Globs;
 
 const MOST_DETAILS: usize = 50;
 

@@ -1,0 +1,135 @@
+//! Mutations for any site: each float literal of a shader, and each float uniform, scaled in turn by the probe.
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use ground_gate_reports::{Class, Verdict};
+use ground_gate_scenes::View;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Rig, table};
+use crate::browser::{Knob, Purpose, Scaling, Tab};
+use crate::events::Event;
+use crate::suites::exact::Candidate;
+
+#[derive(Debug, Serialize)]
+pub struct Generated {
+    pub factor: f64,
+    pub class: Class,
+    pub mutants: Vec<Scaled>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Scaled {
+    #[serde(flatten)]
+    pub knob: Knob,
+    /// The first view that failed. A survivor has none.
+    pub caught_by: Option<String>,
+}
+
+impl Scaled {
+    pub fn name(&self) -> String {
+        match &self.knob {
+            Knob::Uniform { uniform } => format!("uniform {uniform}"),
+            Knob::Literal { line, nth, literal } => format!("{literal}, literal {} of: {line:.160}", nth + 1),
+        }
+    }
+}
+
+impl Rig<'_> {
+    /// Scales each number that the views named in `only` use, until one of those views fails.
+    pub async fn generate(&mut self, only: &[String], factor: f64, class: Class) -> Result<Generated> {
+        let mut views = self.plan(only)?.exact;
+        // Most mutants fall to the first view tried.
+        views.sort_by_key(|view| {
+            let (size, scale) = (view.viewport.size, view.viewport.scale);
+            (view.case.steps.len(), (f64::from(size.width * size.height) * scale * scale) as u64)
+        });
+        self.prepare(&views).await?;
+        let mut knobs: Vec<(Knob, Vec<&View>)> = Vec::new();
+        for view in &views {
+            for knob in self.survey(view).await? {
+                match knobs.iter_mut().find(|(known, _)| *known == knob) {
+                    Some((_, users)) => users.push(view),
+                    None => knobs.push((knob, vec![view])),
+                }
+            }
+        }
+
+        (self.stage.events)(Event::Began { stage: "generated", items: knobs.len() });
+        let one = async |knob: Knob, users: Vec<&View>| {
+            let scaling = Scaling { knob, factor };
+            let mut caught_by = None;
+            for view in users {
+                let rows =
+                    self.compare(Candidate { served: &self.served, scaling: Some(&scaling) }, view, class);
+                caught_by =
+                    rows.await?.into_iter().find(|row| row.verdict == Verdict::Fail).map(|row| row.name);
+                if caught_by.is_some() {
+                    break;
+                }
+            }
+            let scaled = Scaled { knob: scaling.knob, caught_by };
+            let outcome = if scaled.caught_by.is_some() { "caught" } else { "survived" };
+            (self.stage.events)(Event::Done {
+                item: &format!("{outcome}: {}", scaled.name()),
+                verdict: None,
+            });
+            anyhow::Ok(scaled)
+        };
+        // A survivor takes many times as long as the rest, and must not hold them up.
+        let each = stream::iter(knobs)
+            .enumerate()
+            .map(async |(at, (knob, users))| one(knob, users).await.map(|scaled| (at, scaled)));
+        let mut mutants: Vec<_> = each.buffer_unordered(2 * self.stage.jobs()).try_collect().await?;
+        mutants.sort_by_key(|(at, _)| *at);
+        Ok(Generated { factor, class, mutants: mutants.into_iter().map(|(_, scaled)| scaled).collect() })
+    }
+
+    /// The numbers that a view uses, in any of its poses.
+    async fn survey(&self, view: &View) -> Result<Vec<Knob>> {
+        let work = async |tab: &mut Tab| {
+            let mut knobs = Vec::new();
+            for _ in view.case.poses() {
+                tab.next_pose().await?;
+                let mut seen: Vec<Knob> = tab.ask("knobs", json!([])).await?;
+                seen.retain(|knob| !knobs.contains(knob));
+                knobs.extend(seen);
+            }
+            Ok(knobs)
+        };
+        let purpose = Purpose { survey: true, ..Purpose::default() };
+        Ok(self.stage.visit(&self.served, view, &purpose, work).await?.outcome?)
+    }
+}
+
+impl Generated {
+    pub fn survivors(&self) -> impl Iterator<Item = &Scaled> {
+        self.mutants.iter().filter(|mutant| mutant.caught_by.is_none())
+    }
+
+    pub fn tally(&self) -> String {
+        let Self { factor, class, mutants } = self;
+        let (all, caught) = (mutants.len(), mutants.len() - self.survivors().count());
+        if all == 0 {
+            return "Nothing could be generated: no view has a shader with a float literal or uniform."
+                .into();
+        }
+        format!("{class} caught {caught} of {all} numbers scaled by {factor} ({}%).", 100 * caught / all)
+    }
+}
+
+pub(super) fn markdown(generated: &Generated) -> String {
+    let mut text = String::new();
+    if generated.survivors().next().is_some() {
+        text += "\n## Generated survivors\n\n";
+        text += "Either the number cannot change the picture, or no view shows what it changes: add a case that does.\n\n";
+        text += &table(["Number"], generated.survivors().map(|mutant| [mutant.name()]));
+    }
+    let caught =
+        generated.mutants.iter().filter_map(|mutant| Some([mutant.caught_by.clone()?, mutant.name()]));
+    if caught.clone().next().is_some() {
+        text += &format!("\n## Generated and caught\n\n{}", table(["By", "Number"], caught));
+    }
+    text
+}
