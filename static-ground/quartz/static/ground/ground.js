@@ -84,7 +84,10 @@ function animate(canvas, renderer, controller) {
     if (frozen && renderer.frames >= STILL_FRAMES) return readback.busy;
 
     const settings = { ...palette.uniforms, ...marchPlan(quality.S), ...uniforms };
-    meter.measure(now, (timed) => renderer.draw(frozen ? 0 : (epoch + now) / 1000, settings, timed));
+    // The meter first reports earlier frames, and one of those may be the last straw.
+    const seconds = frozen ? 0 : (epoch + now) / 1000;
+    meter.measure(now, (timed) => controller.quality && renderer.draw(seconds, settings, timed));
+    if (!controller.quality) return false;
     debug?.afterFrame(renderer, meter.kind);
     if (sampled) readback.request(now);
     // Until now the canvas was opaque black, and the stylesheet kept it out of sight.
