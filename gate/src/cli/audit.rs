@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, default_value_t, requires = "generate")]
     class: Class,
     #[command(flatten)]
-    site: trial::Args,
+    site: trial::Subject,
 }
 
 pub async fn run(args: Args) -> Result<Verdict> {

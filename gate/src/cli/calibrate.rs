@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long)]
     smallest: bool,
     #[command(flatten)]
-    site: trial::Args,
+    site: trial::Subject,
 }
 
 pub async fn run(args: Args) -> Result<Verdict> {

@@ -113,3 +113,8 @@ pub fn main() -> ExitCode {
         }
     })
 }
+
+#[test]
+fn the_commands_are_well_formed() {
+    Command::command().debug_assert();
+}

@@ -12,7 +12,7 @@ use crate::run::{Origin, Project};
 use crate::trials::Rig;
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct Args {
+pub struct Subject {
     #[command(flatten)]
     place: flags::Where,
     /// The commit to build and change a copy of, or WORKTREE
@@ -40,7 +40,7 @@ pub struct Trial {
     name: &'static str,
 }
 
-impl Args {
+impl Subject {
     /// `name` is that of the folder, and of the two files in it.
     pub fn open(&self, name: &'static str) -> Result<Trial> {
         let place = self.place.find()?;
