@@ -123,7 +123,12 @@ impl Outcome {
     /// The terminal shows `text`.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in\n{}\n{}", self.stderr, self.stdout);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in\n{}\n{}",
+            self.stderr,
+            self.stdout
+        );
         self
     }
 

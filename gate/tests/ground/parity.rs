@@ -1,0 +1,28 @@
+//! `?ground=parity` on a library and a fixture like upstream's: any signature, and functions that are missing.
+
+use serde_json::{Value, json};
+
+use crate::{ground, shipped};
+
+#[test]
+fn any_signature_is_evaluated_and_a_missing_function_does_not_pass() {
+    let repo = ground();
+    let (library, fixture) = (shipped("CultMath.glsl"), shipped("glsl-parity.json"));
+    repo.write(&library, repo.read(&library) + include_str!("upstream.glsl"));
+    let mut document: Value = serde_json::from_str(&repo.read(&fixture)).unwrap();
+    let mut add = |glsl: &str, case: &str| {
+        let function = json!({ "glsl": glsl, "tolerance": "exact", "cases": [case] });
+        document["functions"].as_array_mut().unwrap().push(function);
+        repo.write(&fixture, document.to_string());
+    };
+
+    add(
+        "Hit cultmath_turn(in Hit hit, mat2 by, bool far, out uint count)",
+        "3f800000 40000000 fffffffd 00000000 3f800000 bf800000 00000000 00000001 -> c0000000 3f800000 fffffffe 00000007",
+    );
+    repo.run(&["--only", "parity"]).exits(0);
+
+    add("float cultmath_absent(float)", "00000000 -> 00000000");
+    let run = repo.run(&["--only", "parity"]);
+    assert_ne!(run.reports("cultmath_absent").code, 0);
+}
