@@ -1,0 +1,30 @@
+//! `--shard` and `merge`.
+
+use ground_gate_reports::Verdict;
+
+use crate::changed_site;
+
+#[test]
+fn three_shards_merged_are_one_run_and_fewer_never_pass() {
+    let repo = changed_site();
+    let whole = repo.run(&[]).exits(1).report();
+    let folder = |name: &str| repo.beside(name).display().to_string();
+    let shard = |part: &str, name: &str| repo.gate(&["run", "--shard", part, "--out", &folder(name)]).code;
+    assert_eq!([shard("1/3", "one"), shard("2/3", "two"), shard("3/3", "three")], [0, 1, 0]);
+    let merge = |names: &[&str]| {
+        let folders: Vec<_> = names.iter().map(|name| folder(name)).collect();
+        let mut args = vec!["merge", "--out", "../out"];
+        args.extend(folders.iter().map(String::as_str));
+        repo.gate(&args)
+    };
+
+    let merged = merge(&["three", "one", "two"]).exits(1).report();
+    assert_eq!((merged.verdict, &merged.views, &merged.checks), (Verdict::Fail, &whole.views, &whole.checks));
+    let sheet = merged.views[1].buffers[0].pictures.as_ref().unwrap().sheet.as_ref().unwrap();
+    assert!(repo.out().join(sheet).is_file());
+
+    merge(&["one", "three"]).exits(3).says("2/3");
+    repo.write("b.html", "Page b");
+    assert_eq!(shard("2/3", "two"), 0);
+    merge(&["one", "two", "three"]).exits(3).says("candidate");
+}
