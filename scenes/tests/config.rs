@@ -52,9 +52,12 @@ fn a_check_that_could_never_fail_is_refused() {
 
 #[test]
 fn an_entry_replaces_the_presets_of_its_name() {
-    let own = "version = 1\npreset = 'ground'\npaths.blog = '/Notes/'\n[[case]]\nname = 'essay'\npath = '/mine'";
+    let own =
+        "version = 1\npreset = 'ground'\npaths.blog = '/Notes/'\n[[case]]\nname = 'essay'\npath = '/mine'";
     let plan = Plan::new(&Config::parse(own).unwrap(), &Selection::default()).unwrap();
-    let paths = |case: &str| Vec::from_iter(plan.exact.iter().filter(|view| view.case.name == case).map(|view| &*view.path));
+    let paths = |case: &str| {
+        Vec::from_iter(plan.exact.iter().filter(|view| view.case.name == case).map(|view| &*view.path))
+    };
     assert_eq!([paths("essay"), paths("blog")], [["/mine"], ["/Notes/"]]);
     refused("version = 1\npreset = 'ground'\npaths.blgo = '/'", &["blog"]);
 }

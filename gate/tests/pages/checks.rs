@@ -20,12 +20,16 @@ fn a_check_passes_only_on_what_it_measured_within_its_limit() {
         ("no-file", "pattern = { regex = 'x', files = ['*.glsl'], within = 'built' }".into(), Incomplete),
         ("no-sources", "pattern = { regex = 'x', files = ['*.js'] }".into(), Incomplete),
     ];
-    let config: String = checks.iter().map(|(name, keys, _)| format!("[[check]]\nname = '{name}'\n{keys}\n")).collect();
+    let config: String =
+        checks.iter().map(|(name, keys, _)| format!("[[check]]\nname = '{name}'\n{keys}\n")).collect();
     let sandbox = fixtures(&(case("steady", "") + &config));
     let run = sandbox.run_dists(&["--suite", "checks"]);
     for (name, _, verdict) in checks {
         assert_eq!(run.exits(1).check(name).verdict, Some(verdict), "{:?}", run.check(name));
     }
     let past = run.check("past");
-    assert_eq!((past.base_value.as_deref(), past.value.as_deref(), &*past.limit), (Some("0"), Some("1"), "at most 0"));
+    assert_eq!(
+        (past.base_value.as_deref(), past.value.as_deref(), &*past.limit),
+        (Some("0"), Some("1"), "at most 0")
+    );
 }

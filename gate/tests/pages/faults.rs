@@ -19,15 +19,19 @@ fn verdicts(more: &str, expected: &[(&str, Verdict, &str)]) -> Outcome {
 
 #[test]
 fn two_builds_that_show_nothing_never_pass() {
-    let expected =
-        [("throws", Fail, "before drawing"), ("blank", Incomplete, "blank"), ("undrawn-canvas", Incomplete, "blank")];
+    let expected = [
+        ("throws", Fail, "before drawing"),
+        ("blank", Incomplete, "blank"),
+        ("undrawn-canvas", Incomplete, "blank"),
+    ];
     verdicts("", &expected).exits(1);
     verdicts("allow_blank = true", &[("blank", Pass, "")]).exits(0);
 }
 
 #[test]
 fn two_builds_that_answer_404_never_pass_unless_the_case_expects_it() {
-    let cases = "case = [{ name = 'gone', path = '/gone' }, { name = 'meant', path = '/gone', status = 404 }]";
+    let cases =
+        "case = [{ name = 'gone', path = '/gone' }, { name = 'meant', path = '/gone', status = 404 }]";
     let sandbox = fixtures(cases);
     sandbox.write("base/404.html", "Not found").write("cand/404.html", "Not found");
     let run = sandbox.run_dists(&[]);
@@ -37,9 +41,14 @@ fn two_builds_that_answer_404_never_pass_unless_the_case_expects_it() {
 
 #[test]
 fn what_the_clock_cannot_govern_is_incomplete_until_it_is_masked() {
-    let expected = [("worker", Incomplete, "worker"), ("video", Incomplete, "video"), ("restless-base", Incomplete, "cannot repeat")];
+    let expected = [
+        ("worker", Incomplete, "worker"),
+        ("video", Incomplete, "video"),
+        ("restless-base", Incomplete, "cannot repeat"),
+    ];
     verdicts("", &expected).exits(3);
-    verdicts("masks = ['canvas', 'video', '#noise']", &expected.map(|(page, ..)| (page, Pass, ""))).reports("masks");
+    verdicts("masks = ['canvas', 'video', '#noise']", &expected.map(|(page, ..)| (page, Pass, "")))
+        .reports("masks");
 }
 
 #[test]
@@ -68,12 +77,16 @@ fn an_error_fails_an_intended_case_unless_the_case_expects_it() {
 #[test]
 fn a_pass_added_or_removed_is_no_failure_while_the_picture_holds() {
     let same = "with the same final picture";
-    verdicts("", &[("pass-added", Pass, same), ("pass-removed", Pass, same), ("pass-alters", Fail, "canvas")]);
+    verdicts(
+        "",
+        &[("pass-added", Pass, same), ("pass-removed", Pass, same), ("pass-alters", Fail, "canvas")],
+    );
 }
 
 #[test]
 fn a_page_that_spins_times_out_by_name_and_the_others_are_reported() {
-    let run = fixtures(&format!("timeout_s = 12\n{}{}", case("spins", ""), case("steady", ""))).run_dists(&[]);
+    let run =
+        fixtures(&format!("timeout_s = 12\n{}{}", case("spins", ""), case("steady", ""))).run_dists(&[]);
     run.exits(1).says("spins").says("timed out");
     assert_eq!(run.view("steady").verdict, Pass);
 }

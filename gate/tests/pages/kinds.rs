@@ -38,7 +38,8 @@ fn texture() -> Vec<u8> {
 
 fn font() -> Vec<u8> {
     let folders = ["/usr/share/fonts", "/System/Library/Fonts/Supplemental"];
-    let mut files = folders.into_iter().flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name()).flatten();
+    let mut files =
+        folders.into_iter().flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name()).flatten();
     let font = files.find(|file| file.path().extension().is_some_and(|ending| ending == "ttf"));
     std::fs::read(font.expect("a TrueType font on this machine").path()).unwrap()
 }

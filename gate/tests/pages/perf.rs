@@ -21,8 +21,10 @@ fn one_more_draw_call_a_frame_fails_on_its_counter_with_no_extra_rounds() {
 
     // The stored samples alone give the verdict again, whatever the file says it was.
     let stored = run.out.join("report.json");
-    std::fs::write(&stored, std::fs::read_to_string(&stored).unwrap().replace("\"FAIL\"", "\"PASS\"")).unwrap();
-    let again = sandbox.command().env("GROUND_GATE_CHROME", "/absent").arg("report").arg(stored).output().unwrap();
+    std::fs::write(&stored, std::fs::read_to_string(&stored).unwrap().replace("\"FAIL\"", "\"PASS\""))
+        .unwrap();
+    let again =
+        sandbox.command().env("GROUND_GATE_CHROME", "/absent").arg("report").arg(stored).output().unwrap();
     assert_eq!((again.status.code(), run.report().verdict), (Some(1), Verdict::Fail));
 }
 
@@ -31,7 +33,8 @@ fn a_page_at_rest_is_incomplete_until_the_case_moves_it() {
     let perf = ["--suite", "perf", "--rounds", "3", "--perf-rule", "bootstrap"];
     fixtures(&case("drawn-once", SHORT)).run_dists(&perf).exits(3).says("drew nothing");
 
-    let motion = "perf = { frames = 6, renders = 1, each_frame = '(window.draw ??= scene())(null, frame / frames)' }";
+    let motion =
+        "perf = { frames = 6, renders = 1, each_frame = '(window.draw ??= scene())(null, frame / frames)' }";
     let sandbox = fixtures(&case("blank", motion));
     let row = sandbox.run_dists(&perf).report().perf.remove(0);
     assert_eq!((row.fault, row.metrics[0].samples.candidate.len()), (None, 3));

@@ -13,13 +13,15 @@ fn every_step_reaches_the_page() {
 
 #[test]
 fn a_step_that_waits_in_vain_fails_by_number() {
-    let run = fixtures("[[case]]\nname = 'a'\npath = '/steps'\nsteps = [{ click = '#absent' }]").run_dists(&[]);
+    let run =
+        fixtures("[[case]]\nname = 'a'\npath = '/steps'\nsteps = [{ click = '#absent' }]").run_dists(&[]);
     run.exits(1).says("step 1: waited 30 virtual seconds for #absent");
 }
 
 #[test]
 fn a_change_below_the_fold_shows_to_a_scroll_a_full_page_and_an_element() {
-    let case = |name, more| format!("[[case]]\nname = '{name}'\npath = '/steps'\nviewports = ['200x120']\n{more}\n");
+    let case =
+        |name, more| format!("[[case]]\nname = '{name}'\npath = '/steps'\nviewports = ['200x120']\n{more}\n");
     let cases = [
         case("poses", "steps = [{ capture = 'top' }, { scroll = '#foot' }, { capture = 'foot' }]"),
         case("whole", "full_page = true"),
@@ -43,8 +45,10 @@ fn a_change_below_the_fold_shows_to_a_scroll_a_full_page_and_an_element() {
 #[test]
 fn backends_and_scale_factors_choose_among_the_variants() {
     let variants = "backends = { webgl = 'page=webgl2', webgpu = 'page=webgpu-canvas' }";
-    let config = case("both", variants).replace("?page=both", "").replace("'128x96'", "'128x96', '127x95@1.5'");
-    let views = fixtures(&config).run_dists(&["--backends", "webgpu", "--dsf", "1.5"]).exits(1).report().views;
+    let config =
+        case("both", variants).replace("?page=both", "").replace("'128x96'", "'128x96', '127x95@1.5'");
+    let views =
+        fixtures(&config).run_dists(&["--backends", "webgpu", "--dsf", "1.5"]).exits(1).report().views;
     let [view] = &views[..] else { panic!("{views:?}") };
     assert_eq!((&*view.name, &*view.path), ("both 127x95@1.5 webgpu", "/?page=webgpu-canvas"));
     assert!(view.buffers[0].base.as_ref().unwrap().width >= 190);

@@ -31,7 +31,10 @@ fn the_commit_that_broke_a_view_is_found_and_the_repository_is_untouched() {
 #[test]
 fn a_skipped_neighbour_leaves_two_suspects_for_a_check() {
     let (repo, commits) = history(9, 8);
-    repo.gate(&["bisect", "--base", &commits[0], "--only", "words"]).exits(3).says("Step 8\n").says("Step 9\n");
+    repo.gate(&["bisect", "--base", &commits[0], "--only", "words"])
+        .exits(3)
+        .says("Step 8\n")
+        .says("Step 9\n");
     let sound = ["bisect", "--base", &commits[0], "--cand", &commits[7], "--only", "words"];
     repo.gate(&sound).exits(2).says("no failure to search for");
 }

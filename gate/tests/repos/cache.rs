@@ -60,5 +60,8 @@ fn two_runs_at_once_share_a_build_and_keep_their_own_verdicts() {
 
 #[test]
 fn a_build_that_hangs_times_out() {
-    site("build = { command = 'sleep 600', timeout_s = 1 }").run(&["--only", "words"]).exits(2).says("timeout_s");
+    site("build = { command = 'sleep 600', timeout_s = 1 }")
+        .run(&["--only", "words"])
+        .exits(2)
+        .says("timeout_s");
 }

@@ -22,14 +22,19 @@ fn start(repo: &Sandbox) -> Child {
 fn processes(repo: &Sandbox) -> Vec<(Pid, String)> {
     let listing = Command::new("ps").args(["-A", "-ww", "-o", "pid=", "-o", "args="]).output().unwrap();
     let (listing, root) = (String::from_utf8_lossy(&listing.stdout), repo.beside("").display().to_string());
-    let ours = listing.lines().filter(|line| line.contains(&root)).filter_map(|line| line.trim().split_once(' '));
+    let ours =
+        listing.lines().filter(|line| line.contains(&root)).filter_map(|line| line.trim().split_once(' '));
     ours.map(|(pid, args)| (Pid::from_raw(pid.parse().unwrap()).unwrap(), args.into())).collect()
 }
 
 /// The browser's main process, once it is there.
 fn browser(repo: &Sandbox) -> Option<Pid> {
     let is_main = |args: &str| args.contains("--user-data-dir") && !args.contains("--type=");
-    processes(repo).into_iter().filter(|(_, args)| is_main(args)).map(|(pid, _)| pid).min_by_key(|pid| pid.as_raw_pid())
+    processes(repo)
+        .into_iter()
+        .filter(|(_, args)| is_main(args))
+        .map(|(pid, _)| pid)
+        .min_by_key(|pid| pid.as_raw_pid())
 }
 
 #[track_caller]
@@ -39,7 +44,9 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 }
 
 fn leaves_nothing_after(signal: Signal) {
-    let repo = site("build.command = 'if [ -e \"$GROUND_GATE_REPO/../hold\" ]; then tail -f \"$GROUND_GATE_REPO/../hold\"; fi'");
+    let repo = site(
+        "build.command = 'if [ -e \"$GROUND_GATE_REPO/../hold\" ]; then tail -f \"$GROUND_GATE_REPO/../hold\"; fi'",
+    );
     repo.run(&["--only", "words"]).exits(0);
     fs::write(repo.beside("hold"), "").unwrap();
     repo.write("notes.txt", "A new candidate");
@@ -77,7 +84,9 @@ fn sigkill_leaves_nothing() {
 fn a_browser_that_dies_is_restarted_and_the_view_retried() {
     let held = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let host = held.local_addr().unwrap();
-    let repo = site(&format!("serve.allow_hosts = ['{host}']\n[[case]]\nname = 'held'\npath = '/held'\nviewports = ['128x96']"));
+    let repo = site(&format!(
+        "serve.allow_hosts = ['{host}']\n[[case]]\nname = 'held'\npath = '/held'\nviewports = ['128x96']"
+    ));
     repo.write("held.html", format!("Words<script>fetch('http://{host}/').catch(() => {{}})</script>"));
     repo.commit("Add a page that waits for the test");
     let gate = start(&repo);

@@ -20,7 +20,10 @@ fn list_names_the_rows_of_a_run_and_each_can_be_rerun_or_judged_again() {
     let folder = Path::new(env!("CARGO_BIN_EXE_ground-gate")).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let rerun = format!("{} --out ../out", report.views[1].rerun);
-    let alone = Outcome::new(repo.isolated("sh").env("PATH", path).args(["-c", &rerun]).output().unwrap(), repo.out());
+    let alone = Outcome::new(
+        repo.isolated("sh").env("PATH", path).args(["-c", &rerun]).output().unwrap(),
+        repo.out(),
+    );
     assert_eq!(alone.exits(1).report().views.len(), 1);
     assert_eq!(alone.view("b").reasons, report.views[1].reasons);
 

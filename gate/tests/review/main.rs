@@ -21,7 +21,8 @@ fn changed_site() -> Sandbox {
         ]\n",
     );
     for name in ["a", "b", "c", "d"] {
-        config += &format!("[[case]]\nname = '{name}'\npath = '/{name}'\nframes = 1\nviewports = ['128x96']\n");
+        config +=
+            &format!("[[case]]\nname = '{name}'\npath = '/{name}'\nframes = 1\nviewports = ['128x96']\n");
         repo.write(&format!("{name}.html"), format!("Page {name}"));
     }
     repo.write("ground-gate.toml", config).commit("Add the site");

@@ -11,10 +11,14 @@ const MARKUP: &str = "::error::a|b <img src=x onerror=alert(1)> </script> $(touc
 fn markup_pipes_control_characters_and_workflow_commands_stay_text() {
     let repo = Sandbox::new();
     let quoted = serde_json::json!(MARKUP).to_string();
-    let config = format!("version = 1\nsoftware.allow = true\n[[case]]\nname = {quoted}\nviewports = ['128x96']");
+    let config =
+        format!("version = 1\nsoftware.allow = true\n[[case]]\nname = {quoted}\nviewports = ['128x96']");
     repo.write("ground-gate.toml", config).write("index.html", "Words<script src=a.js></script>");
     repo.write("a.js", "").commit("Begin");
-    repo.write("a.js", format!("document.write('more'); console.error({quoted}); throw new Error('\\n' + {quoted})"));
+    repo.write(
+        "a.js",
+        format!("document.write('more'); console.error({quoted}); throw new Error('\\n' + {quoted})"),
+    );
     repo.commit(MARKUP);
 
     let mut command = repo.command();
@@ -24,7 +28,8 @@ fn markup_pipes_control_characters_and_workflow_commands_stay_text() {
     assert_eq!([&report.views[0].case, report.candidate.subject.as_ref().unwrap()], [MARKUP; 2]);
     assert!(report.views[0].notes.iter().any(|note| note.contains(MARKUP)));
 
-    let (listed, junit) = (repo.gate(&["list"]).stdout, fs::read_to_string(run.out.join("junit.xml")).unwrap());
+    let (listed, junit) =
+        (repo.gate(&["list"]).stdout, fs::read_to_string(run.out.join("junit.xml")).unwrap());
     for output in [&run.stdout, &run.stderr, &listed, &run.markdown(), &repo.read("../summary"), &junit] {
         assert!(output.contains("onerror") && !output.contains('\u{1b}'), "{output}");
         assert!(!output.lines().any(|line| line.trim_start().starts_with("::")), "{output}");

@@ -74,8 +74,14 @@ fn a_reviewer_finds_the_worst_pixel_and_its_raw_values_by_keyboard() {
         &run.out,
         &[
             ("", "text('#verdict') === 'FAIL' && count('#rows a') === 4"),
-            ("j", "count('.viewer[aria-busy=false] canvas') >= 2 && parseFloat(text('.exposure output').replace('+', '')) > 3"),
-            ("w", r"/Pixel \(5, 26\)[^]*0.0078125[^]*0.007820129[^]*ULP16: drift\s+1\s+0/.test(text('.inspector'))"),
+            (
+                "j",
+                "count('.viewer[aria-busy=false] canvas') >= 2 && parseFloat(text('.exposure output').replace('+', '')) > 3",
+            ),
+            (
+                "w",
+                r"/Pixel \(5, 26\)[^]*0.0078125[^]*0.007820129[^]*ULP16: drift\s+1\s+0/.test(text('.inspector'))",
+            ),
             ("ArrowRight", "text('.inspector').includes('ULP16: equal')"),
             ("2", &mode("slider")),
             ("3", &mode("blink")),
@@ -84,7 +90,10 @@ fn a_reviewer_finds_the_worst_pixel_and_its_raw_values_by_keyboard() {
             ("] -", "text('.exposure output') !== before[0] && text('.zoom') !== before[1]"),
             ("/ s t i l l Enter", "count('#rows a') === 2 && text('#detail').includes('still 128x96')"),
             ("/ p e r f Escape", "text('#rows').includes('No row matches')"),
-            ("", "(search.value = '', search.oninput(), document.querySelector('#filters [value=perf]').click(), true)"),
+            (
+                "",
+                "(search.value = '', search.oninput(), document.querySelector('#filters [value=perf]').click(), true)",
+            ),
             ("j", "count('#detail svg') === 4 && count('#detail svg circle') >= 36"),
         ],
     );

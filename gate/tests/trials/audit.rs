@@ -16,7 +16,9 @@ fn a_listed_survivor_fails_the_audit_and_the_users_files_are_untouched() {
     repo.gate(&["audit", "--only", "dimmer,harmless"]).exits(0).says("2 of 2");
     assert_eq!(json(&repo, ".ground-gate/audit/audit.json")["listed"][0]["by"][0], "lamp 128x96@1");
 
-    repo.gate(&["audit", "--only", "dimmer,higher-cap", "--cand-dist", "."]).exits(1).says("higher-cap: SURVIVED");
+    repo.gate(&["audit", "--only", "dimmer,higher-cap", "--cand-dist", "."])
+        .exits(1)
+        .says("higher-cap: SURVIVED");
     assert!(repo.read(".ground-gate/audit/audit.md").starts_with("# ground-gate audit: FAIL"));
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }

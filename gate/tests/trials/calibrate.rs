@@ -10,7 +10,9 @@ const QUANTITIES: &str = "quantity = [
 #[test]
 fn the_proposed_limit_lies_between_rounding_and_errors() {
     let repo = lamp(QUANTITIES);
-    repo.gate(&["calibrate", "brightness"]).exits(0).says("fail 0 of 2 rounding arms, and 2 of 2 real errors");
+    repo.gate(&["calibrate", "brightness"])
+        .exits(0)
+        .says("fail 0 of 2 rounding arms, and 2 of 2 real errors");
     let found = json(&repo, ".ground-gate/calibration/calibration.json");
     let energy = |arm: usize| found["arms"][arm]["worst"][0].as_f64().unwrap();
     assert!((0.9e-3..1.1e-3).contains(&energy(3)), "{found:#}");
