@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 
 use crate::site;
-use crate::support::{Outcome, Sandbox};
+use crate::support::Sandbox;
 
 /// A site whose every build adds a line to a file outside it.
 fn counted() -> Sandbox {
@@ -50,7 +50,7 @@ fn two_runs_at_once_share_a_build_and_keep_their_own_verdicts() {
         command.args(["run", "--cand", cand]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     };
     let runs = [start("HEAD"), start("WORKTREE"), start("WORKTREE")];
-    let ends = runs.map(|run| Outcome::new(run.wait_with_output().unwrap(), ""));
+    let ends = runs.map(|run| repo.outcome(run.wait_with_output().unwrap()));
     for (end, code) in ends.iter().zip([0, 1, 1]) {
         end.exits(code);
     }

@@ -61,7 +61,7 @@ fn leaves_nothing_after(signal: Signal) {
     assert!(!repo.out().join("report.json").exists(), "the last run's PASS is still there");
 
     fs::remove_file(repo.beside("hold")).unwrap();
-    Outcome::new(start(&repo).wait_with_output().unwrap(), repo.out()).exits(0);
+    repo.outcome(start(&repo).wait_with_output().unwrap()).exits(0);
     assert_eq!(processes(&repo), []);
 }
 
@@ -94,7 +94,7 @@ fn a_browser_that_dies_is_restarted_and_the_view_retried() {
     kill_process(browser(&repo).unwrap(), Signal::KILL).unwrap();
     drop((request, held));
 
-    let run = Outcome::new(gate.wait_with_output().unwrap(), repo.out());
+    let run = repo.outcome(gate.wait_with_output().unwrap());
     run.exits(0).says("trying it again");
     assert!(run.view("held").notes.iter().any(|note| note.contains("died once")));
     assert_eq!(run.view("home").verdict, Verdict::Pass);
@@ -124,7 +124,7 @@ fn with_small_disk(repo: &Sandbox, folder: &std::path::Path, size: &str) -> Outc
     let mut command = repo.isolated("unshare");
     command.args(["--mount", "--map-root-user", "sh", "-c", script, "sh", size]);
     command.arg(folder).arg(env!("CARGO_BIN_EXE_ground-gate")).arg(repo.out());
-    Outcome::new(command.output().unwrap(), repo.out())
+    repo.outcome(command.output().unwrap())
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::fs;
 
 use crate::changed_site;
-use crate::support::Outcome;
 
 #[test]
 fn the_action_passes_its_inputs_on_and_gives_the_verdict_and_a_job_summary() {
@@ -16,7 +15,7 @@ fn the_action_passes_its_inputs_on_and_gives_the_verdict_and_a_job_summary() {
         let mut command = repo.isolated(concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/action.sh"));
         command.env("RUNNER_TEMP", repo.beside("")).env("GITHUB_OUTPUT", repo.beside("outputs"));
         command.env("GITHUB_STEP_SUMMARY", repo.beside("summary")).env("INPUT_OUT", repo.out());
-        Outcome::new(command.arg("gate").envs(inputs.iter().copied()).output().unwrap(), repo.out())
+        repo.outcome(command.arg("gate").envs(inputs.iter().copied()).output().unwrap())
     };
 
     step(&[("INPUT_BASE", "0000000"), ("INPUT_ONLY", "b")]).exits(1);

@@ -5,7 +5,7 @@ use std::path::Path;
 use ground_gate_reports::Verdict;
 
 use crate::changed_site;
-use crate::support::{Outcome, Sandbox};
+use crate::support::Sandbox;
 
 #[test]
 fn list_names_the_rows_of_a_run_and_each_can_be_rerun_or_judged_again() {
@@ -20,15 +20,12 @@ fn list_names_the_rows_of_a_run_and_each_can_be_rerun_or_judged_again() {
     let folder = Path::new(env!("CARGO_BIN_EXE_ground-gate")).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let rerun = format!("{} --out ../out", report.views[1].rerun);
-    let alone = Outcome::new(
-        repo.isolated("sh").env("PATH", path).args(["-c", &rerun]).output().unwrap(),
-        repo.out(),
-    );
+    let alone = repo.outcome(repo.isolated("sh").env("PATH", path).args(["-c", &rerun]).output().unwrap());
     assert_eq!(alone.exits(1).report().views.len(), 1);
     assert_eq!(alone.view("b").reasons, report.views[1].reasons);
 
     let judged = |flags: &[&str]| repo.gate(&[&["report", "../out"], flags].concat());
-    assert!(judged(&["--class", "ULP"]).exits(1).view("b").reasons[0].contains("ULP"));
+    assert!(judged(&["--class", "ULP"]).exits(1).view("b").reasons[0].contains("past the limit"));
     assert_eq!(judged(&["--intended", "b"]).exits(0).view("b").verdict, Verdict::Pass);
     judged(&["--intended", "e"]).exits(2).says("--intended");
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::Sandbox;
 use crate::viewer::browse;
 
 const MARKUP: &str = "::error::a|b <img src=x onerror=alert(1)> </script> $(touch ran) `c` \u{1b}[31m";
@@ -23,7 +23,7 @@ fn markup_pipes_control_characters_and_workflow_commands_stay_text() {
 
     let mut command = repo.command();
     command.args(["run", "--base", "HEAD~", "--cand", "HEAD", "--out", "../out"]);
-    let run = Outcome::new(command.env("GITHUB_STEP_SUMMARY", "../summary").output().unwrap(), repo.out());
+    let run = repo.outcome(command.env("GITHUB_STEP_SUMMARY", "../summary").output().unwrap());
     let report = run.exits(1).report();
     assert_eq!([&report.views[0].case, report.candidate.subject.as_ref().unwrap()], [MARKUP; 2]);
     assert!(report.views[0].notes.iter().any(|note| note.contains(MARKUP)));

@@ -4,20 +4,21 @@
 #![allow(dead_code)]
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::sync::Arc;
 
 use ground_gate_reports::{CheckRow, Report, ViewRow};
 use tempfile::TempDir;
 
 /// A working folder, with a build cache of its own beside it.
 pub struct Sandbox {
-    root: TempDir,
+    root: Arc<TempDir>,
 }
 
 impl Sandbox {
     pub fn new() -> Self {
-        let sandbox = Self { root: tempfile::tempdir().unwrap() };
+        let sandbox = Self { root: tempfile::tempdir().unwrap().into() };
         fs::create_dir(sandbox.dir()).unwrap();
         sandbox
     }
@@ -81,7 +82,19 @@ impl Sandbox {
 
     /// `ground-gate ARGS`.
     pub fn gate(&self, args: &[&str]) -> Outcome {
-        Outcome::new(self.command().args(args).output().unwrap(), self.out())
+        self.outcome(self.command().args(args).output().unwrap())
+    }
+
+    pub fn outcome(&self, output: Output) -> Outcome {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        Outcome {
+            code: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+            out: self.out(),
+            _root: self.root.clone(),
+        }
     }
 
     /// The folder that `run` reports to.
@@ -105,15 +118,11 @@ pub struct Outcome {
     pub stdout: String,
     pub stderr: String,
     pub out: PathBuf,
+    /// Keeps the report there when the sandbox is dropped first.
+    _root: Arc<TempDir>,
 }
 
 impl Outcome {
-    pub fn new(output: Output, out: impl AsRef<Path>) -> Self {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let code = output.status.code().unwrap_or(-1);
-        Self { code, stdout: text(&output.stdout), stderr: text(&output.stderr), out: out.as_ref().into() }
-    }
-
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Self {
         assert_eq!(self.code, code, "\n{}\n{}", self.stderr, self.stdout);

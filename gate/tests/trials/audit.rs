@@ -41,7 +41,7 @@ fn a_site_that_fails_unchanged_proves_nothing() {
 #[test]
 fn literals_and_uniforms_are_found_and_scaled_one_at_a_time() {
     let repo = lamp("");
-    repo.gate(&["audit", "--generate"]).exits(0).says("caught 3 of 4").says("survived: 9.5");
+    repo.gate(&["audit", "--generate"]).exits(0).says("caught 4 of 5").says("survived: 9.5");
     let mutants = json(&repo, ".ground-gate/audit/audit.json")["generated"]["mutants"].take();
     assert!(mutants.as_array().unwrap().iter().any(|it| it["uniform"] == "t" && it["caught_by"].is_string()));
 

@@ -12,7 +12,10 @@ globalThis.painter = (gl, body, outputs = "out vec4 colour;") => {
   const modern = "texStorage2D" in gl;
   const head = `${modern ? "#version 300 es\n" : ""}precision highp float;`;
   const sources = [
-    [gl.VERTEX_SHADER, `${modern ? "in" : "attribute"} vec2 at; void main() { gl_Position = vec4(at, 0, 1); }`],
+    [
+      gl.VERTEX_SHADER,
+      `${modern ? "in" : "attribute"} vec2 at; void main() { gl_Position = vec4(at, 0, 1); }`,
+    ],
     [
       gl.FRAGMENT_SHADER,
       `${modern ? outputs : "\n#define colour gl_FragColor\n"} uniform float t; uniform sampler2D image;
