@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use axum::extract::Path;
-use ground_gate_reports::Verdict;
 
 use crate::{case, fixtures};
 
@@ -48,13 +47,15 @@ fn font() -> Vec<u8> {
 fn holds(page: &str, buffer: &str) {
     let (slow, three) = (slow_server(), concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/three"));
     let mounts = if page == "three" { format!("mounts.'/three' = '{three}'") } else { String::new() };
-    let matrix = format!("matrix = {{ slow = ['http://{slow}'], n = {:?} }}", Vec::from_iter(0..10));
-    let sandbox = fixtures(&format!("[serve]\nallow_hosts = ['{slow}']\n{mounts}\n{}", case(page, &matrix)));
+    let case = case(page, &format!("matrix.slow = ['http://{slow}']"));
+    let no_change = "file = 'level.js'\nfind = ';'\nreplace = '; '\nexpect = 'PASS'";
+    let repeats: String = (0..10).map(|n| format!("[[mutation]]\nname = '{n}'\n{no_change}\n")).collect();
+    let sandbox = fixtures(&format!("[serve]\nallow_hosts = ['{slow}']\n{mounts}\n{case}{repeats}"));
 
-    let views = sandbox.run(&["--base-dist", "base", "--cand-dist", "base"]).exits(0).report().views;
-    assert_eq!(views.iter().filter(|view| view.verdict == Verdict::Pass).count(), 10);
+    // An audit loads the base and its control once for all ten comparisons.
+    sandbox.gate(&["audit", "--cand-dist", "base"]).exits(0).says("10 of 10");
 
-    let view = sandbox.run_dists(&["--only", &views[0].name]).exits(1).view(page);
+    let view = sandbox.run_dists(&[]).exits(1).view(page);
     let changed = view.buffers.iter().find(|each| each.name == buffer).and_then(|each| each.score.as_ref());
     assert!(changed.is_some_and(|score| (score.differing, score.flips) == (1, 0)), "{view:#?}");
     assert!(view.reasons.iter().all(|reason| reason.contains("IDENTICAL allows none")), "{:?}", view.reasons);

@@ -53,7 +53,7 @@ const probe = {
   /** @param {string} selector */
   isVisible: (selector) => findVisible(selector) !== undefined,
   /** @type {(left: number, top: number) => void} */
-  scrollTo: (left, top) => window.scrollTo({ left, top, behavior: "instant" }),
+  scrollTo: (left, top) => void window.scrollTo({ left, top, behavior: "instant" }),
   /** @param {number} ms */
   setGpuFrameMs: (ms) => void Object.assign(device, { gpuFrameMs: ms }),
   /**

@@ -153,7 +153,7 @@ export const kinds = {
   },
   "focused-input"() {
     addSpot();
-    html('<input value="text">');
+    html('<input value="text" style="margin: 8px">');
     document.querySelector("input").focus();
   },
   async "smooth-scroll"() {
