@@ -175,8 +175,13 @@ pub fn check_status(check: &CheckRow) -> Status {
 
 fn check_entry(check: &CheckRow) -> Entry<'_> {
     let measured = check.value.as_ref().map(|value| format!("{value} (limit: {})", check.limit));
+    let says_all = |reason: &str| {
+        let opens_with_value =
+            check.value.as_ref().is_some_and(|value| reason.starts_with(&format!("{value} ")));
+        opens_with_value || reason.contains(&check.limit)
+    };
     let gist = match (&check.reason, measured) {
-        (Some(reason), Some(measured)) if !reason.contains(&check.limit) => format!("{reason}: {measured}"),
+        (Some(reason), Some(measured)) if !says_all(reason) => format!("{reason}: {measured}"),
         (reason, measured) => reason.clone().or(measured).unwrap_or_default(),
     };
     let about = Some(&check.about).filter(|about| !about.is_empty());

@@ -153,7 +153,7 @@ export const kinds = {
   },
   "focused-input"() {
     addSpot();
-    html('<input value="text" style="margin: 8px">');
+    html('<input value="text" style="margin: 8px; width: 60px">');
     document.querySelector("input").focus();
   },
   async "smooth-scroll"() {
