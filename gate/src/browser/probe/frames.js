@@ -22,7 +22,6 @@ const stepping = {
   time: 0,
   /** Whether the last frame had nothing to do, so that frames can be skipped until a timer is due. */
   idle: false,
-  drawCalls: 0,
 };
 
 /** @typedef {{ began: number, scriptMs: number, gpuMs: number | null }} Timing */
@@ -136,8 +135,7 @@ export async function stepFrame(frameMs, measured) {
     counters.drawingFrames++;
     device.gpuFreeAt = time + device.gpuFrameMs;
   }
-  resolveTimerQueries(counters.drawCalls - stepping.drawCalls);
-  stepping.drawCalls = counters.drawCalls;
+  resolveTimerQueries();
   noteShownCanvases();
   await finished;
   if (await finishPending()) {

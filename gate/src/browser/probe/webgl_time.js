@@ -23,13 +23,11 @@ const endedTimings = [];
 /** @type {WeakMap<WebGLSync, number>} */
 const signalsAt = new WeakMap();
 
-/**
- * Ends a frame: each query gets the share of the emulated GPU time that its draw calls were of the frame's.
- * @param {number} draws
- */
-export function resolveTimerQueries(draws) {
+/** Ends a frame: its queries add up to the emulated GPU time, and share it by their draw calls. */
+export function resolveTimerQueries() {
+  const draws = endedTimings.reduce((sum, timing) => sum + timing.draws, 0);
   for (const timing of endedTimings.splice(0)) {
-    timing.ns = Math.round(1e6 * device.gpuFrameMs * Math.min(1, timing.draws / (draws || 1)));
+    timing.ns = Math.round((1e6 * device.gpuFrameMs * timing.draws) / (draws || 1));
   }
 }
 
