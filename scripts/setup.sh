@@ -51,6 +51,8 @@ has_browser() {
 
 setup_browser() {
     has_browser || system_install "Chrome or Chromium" "chromium fonts-liberation" "--cask google-chrome"
+    # The gate's watchdog finds a browser's and a build's stray processes with it.
+    has ps || system_install ps procps ""
 }
 
 setup_git_lfs() {

@@ -11,16 +11,20 @@ static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 /// Puts the config's preset, if it names one, under it.
 pub(crate) fn apply(mut own: Config) -> Result<Config, String> {
     let Some(name) = &own.preset else { return Ok(own) };
-    let Some(text) = PRESETS.get_file(format!("{name}.toml")).and_then(|file| file.contents_utf8()) else {
-        return Err(unknown_name(
-            "preset",
-            name,
-            PRESETS.files().filter_map(|file| file.path().file_stem()?.to_str()),
-        ));
+    let Some(folder) = PRESETS.dirs().find(|folder| folder.path().as_os_str() == name.as_str()) else {
+        return Err(unknown_name("preset", name, PRESETS.dirs().filter_map(|folder| folder.path().to_str())));
     };
     let broken =
         |error: toml::de::Error| format!("the preset `{name}` cannot be read with these [paths]: {error}");
-    let mut preset: toml::Value = toml::from_str(text).map_err(broken)?;
+    // Each of its files has keys of its own.
+    let mut preset = toml::Table::new();
+    for text in folder.files().filter_map(|file| file.contents_utf8()) {
+        preset.extend(text.parse::<toml::Table>().map_err(broken)?);
+    }
+    let snippets = preset.remove("snippets").map_or(Ok([].into()), toml::Value::try_into).map_err(broken)?;
+    let mut preset = toml::Value::Table(preset);
+    fill(&mut preset, &snippets);
+
     let mut paths: BTreeMap<String, String> = preset["paths"].clone().try_into().map_err(broken)?;
     for (key, value) in &own.paths {
         if !paths.contains_key(key) {
@@ -45,15 +49,15 @@ pub(crate) fn apply(mut own: Config) -> Result<Config, String> {
 }
 
 /// Replaces each `${key}`. Doing it after parsing keeps a path from being read as TOML.
-fn fill(value: &mut toml::Value, paths: &BTreeMap<String, String>) {
+fn fill(value: &mut toml::Value, texts: &BTreeMap<String, String>) {
     match value {
         toml::Value::String(text) => {
-            for (key, path) in paths {
-                *text = text.replace(&format!("${{{key}}}"), path);
+            for (key, with) in texts {
+                *text = text.replace(&format!("${{{key}}}"), with);
             }
         }
-        toml::Value::Array(items) => items.iter_mut().for_each(|item| fill(item, paths)),
-        toml::Value::Table(table) => table.iter_mut().for_each(|(_, item)| fill(item, paths)),
+        toml::Value::Array(items) => items.iter_mut().for_each(|item| fill(item, texts)),
+        toml::Value::Table(table) => table.iter_mut().for_each(|(_, item)| fill(item, texts)),
         _ => {}
     }
 }

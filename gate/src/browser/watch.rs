@@ -119,11 +119,8 @@ impl Watch {
                 );
             }
             "Network.dataReceived" => {
-                if self
-                    .requests
-                    .get(text("/requestId"))
-                    .is_some_and(|request| request.url.starts_with("http"))
-                {
+                let request = self.requests.get(text("/requestId"));
+                if request.is_some_and(|request| request.url.starts_with("http")) {
                     self.signs.bytes_fetched += event["dataLength"].as_u64().unwrap_or(0);
                 }
             }

@@ -119,7 +119,7 @@ impl Rig<'_> {
             (self.stage.events)(Event::Done { item: &item, verdict: None });
             Ok(listed)
         };
-        let each = stream::iter(mutations.iter().zip(&plans)).map(|pair| one(pair));
+        let each = stream::iter(mutations.iter().zip(&plans)).map(one);
         // A check on pass times must have the machine to itself.
         let timed = whole.checks.iter().any(|row| row.check.pass_ms.is_some());
         let alone = timed && !self.stage.fleet.graphics.is_software();

@@ -95,7 +95,7 @@ impl<'a> Rig<'a> {
             (self.stage.events)(Event::Done { item: &view.name, verdict: Some(Verdict::Pass) });
             Ok((view.name.clone(), reference))
         };
-        let taken = stream::iter(new).map(|view| take(view)).buffered(self.stage.jobs());
+        let taken = stream::iter(new).map(take).buffered(self.stage.jobs());
         let taken: Vec<_> = taken.try_collect().await?;
         self.references.extend(taken);
         Ok(())

@@ -26,7 +26,7 @@ const SOURCE_BREAKS: [(&str, &str, &str); 8] = [
 const PIN: &str = "cultmath-pin";
 
 fn preset() -> Config {
-    toml::from_str(include_str!("../../../scenes/presets/ground.toml")).unwrap()
+    Config::parse("version = 1\npreset = 'ground'").unwrap()
 }
 
 #[test]

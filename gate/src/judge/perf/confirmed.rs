@@ -92,7 +92,7 @@ fn z_score(timing: &Timing, factor: f64, offset: f64) -> f64 {
 fn signed_ranks(values: &[f64]) -> Vec<f64> {
     // The bits of floats that are not negative sort as the floats do.
     let mut sizes: Vec<_> = values.iter().map(|value| value.abs().to_bits()).zip(0..).collect();
-    sizes.sort_unstable_by(|a: &(u64, usize), b| a.0.cmp(&b.0));
+    sizes.sort_unstable_by_key(|size: &(u64, usize)| size.0);
     let (mut ranks, mut before) = (vec![0.0; values.len()], 0);
     for tied in sizes.chunk_by(|a, b| a.0 == b.0) {
         for &(size, index) in tied {

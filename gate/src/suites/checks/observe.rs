@@ -110,7 +110,7 @@ impl Stage<'_> {
         };
         let mut seen: Vec<Observations> = builds.iter().map(|_| Observations::default()).collect();
         for (loads, jobs) in [(together, 2 * self.jobs()), (alone, 1)] {
-            let mut visits = stream::iter(loads).map(|load| one(load)).buffer_unordered(jobs);
+            let mut visits = stream::iter(loads).map(&one).buffer_unordered(jobs);
             while let Some((build, name, visit)) = visits.try_next().await? {
                 seen[build].0.insert(name, visit);
             }

@@ -171,7 +171,7 @@ impl Stage<'_> {
 
         let mut outcome = Outcome::default();
         let mut sweep = evidence::SweepSheet::default();
-        let mut done = stream::iter(views).map(|view| one(view)).buffered(self.jobs());
+        let mut done = stream::iter(views).map(one).buffered(self.jobs());
         let mut upcoming = views.iter().peekable();
         while let (Some((rows, cells, unfinished)), Some(view)) = (done.try_next().await?, upcoming.next()) {
             sweep.add(&rows, cells);

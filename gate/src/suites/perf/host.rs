@@ -47,7 +47,11 @@ mod tests {
         let stop = AtomicBool::new(false);
         let share = std::thread::scope(|scope| {
             for _ in 0..4 * std::thread::available_parallelism().unwrap().get() {
-                scope.spawn(|| while !stop.load(Ordering::Relaxed) {});
+                scope.spawn(|| {
+                    while !stop.load(Ordering::Relaxed) {
+                        std::hint::spin_loop()
+                    }
+                });
             }
             let share =
                 tokio::runtime::Runtime::new().unwrap().block_on(busy_share(Duration::from_millis(200)));
