@@ -177,9 +177,10 @@ impl<'a> Tab<'a> {
     pub fn signs(&self) -> Signs {
         let mut signs = self.watch.borrow().signs.clone();
         let expected = regex::RegexSet::new(&self.view.case.ignore_errors).unwrap_or_default();
-        for list in [&mut signs.errors, &mut signs.mishaps, &mut signs.complaints] {
+        for list in [&mut signs.errors, &mut signs.mishaps, &mut signs.complaints, &mut signs.unrun] {
             list.retain(|sign| !expected.is_match(sign));
         }
+        signs.unseen.append(&mut signs.unrun);
         signs
     }
 

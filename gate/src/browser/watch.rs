@@ -20,10 +20,12 @@ pub struct Signs {
     pub errors: Vec<String>,
     /// GL errors and dialogs: faults where they are new.
     pub mishaps: Vec<String>,
-    /// Console errors and missing files: worth a note where they are new.
+    /// Console errors and missing files: worth a note.
     pub complaints: Vec<String>,
     /// Why the capture cannot be trusted.
     pub unseen: Vec<String>,
+    /// The site's own scripts that did not load. Unless the case expects them, they join `unseen`.
+    pub unrun: Vec<String>,
     /// Set when a frame that the probe cannot govern made a canvas.
     pub foreign_canvas: Option<String>,
     pub blocked: BTreeSet<String>,
@@ -157,6 +159,7 @@ impl Watch {
             "error" => add(&mut self.signs.errors, message),
             "gl-error" => add(&mut self.signs.mishaps, message),
             "console-error" => add(&mut self.signs.complaints, &format!("console.error: {message}")),
+            "unrun" => add(&mut self.signs.unrun, message),
             "foreign-canvas" => self.signs.foreign_canvas = Some(message.into()),
             "limit" => self.fault = Some(Fault::Unseen(message.into())),
             _ => add(&mut self.signs.unseen, message),

@@ -94,7 +94,17 @@ fn a_page_that_spins_times_out_by_name_and_the_others_are_reported() {
 #[test]
 fn another_host_is_blocked_and_listed() {
     let run = verdicts("", &[("other-host", Pass, "")]);
-    assert_eq!(run.report().blocked, ["http://images.example.invalid/a.png"]);
+    assert_eq!(run.says("other hosts").report().blocked, ["http://images.example.invalid/a.png"]);
+}
+
+#[test]
+fn a_page_whose_own_script_never_ran_is_incomplete_unless_the_case_expects_it() {
+    let expected = [
+        ("import-from-other-host", Incomplete, "allow_hosts"),
+        ("missing-script", Incomplete, "/insights.js"),
+    ];
+    verdicts("", &expected).exits(3);
+    verdicts("ignore_errors = ['insights']", &[("missing-script", Pass, "")]).exits(0);
 }
 
 #[test]

@@ -108,6 +108,9 @@ pub fn warnings(report: &Report) -> Vec<String> {
         warnings
             .push(format!("Declared INTENDED, but did not change: {}", Vec::from_iter(unchanged).join(", ")));
     }
+    if !report.blocked.is_empty() {
+        warnings.push("Requests to other hosts were refused, and pages were judged without them.".into());
+    }
     warnings.extend(report.warnings.iter().cloned());
     warnings
 }

@@ -94,7 +94,7 @@ const told = new Set();
 
 /**
  * Tells the gate at once, so that a later navigation or hang loses nothing.
- * @param {"error" | "gl-error" | "console-error" | "unseen" | "foreign-canvas" | "limit"} kind
+ * @param {"error" | "gl-error" | "console-error" | "unseen" | "unrun" | "foreign-canvas" | "limit"} kind
  * @param {string} message
  */
 export function tell(kind, message) {

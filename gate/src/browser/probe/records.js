@@ -1,4 +1,4 @@
-/** What the page writes for checks to read: console lines, and properties set on the root's style. */
+/** What the page leaves for the gate to read: console lines, properties set on the root's style, and failed scripts. */
 
 import { clock } from "./clock.js";
 import { around, counters, tell } from "./hooks.js";
@@ -44,8 +44,20 @@ function consoleText(value) {
   }
 }
 
+/**
+ * A module whose import does not load throws nothing, and leaves a page that two builds would agree on.
+ * @param {Event} event
+ */
+function tellUnrun({ target }) {
+  const { localName, src } = /** @type {HTMLScriptElement} */ (target);
+  if (localName !== "script" || (src && !src.startsWith(`${location.origin}/`))) return;
+  const script = src ? `the script ${src.slice(location.origin.length)}` : "an inline module";
+  tell("unrun", `${script} never ran, as it or an import did not load: see allow_hosts and ignore_errors`);
+}
+
 /** @param {Realm} realm */
 export function watchRecords(realm) {
+  realm.addEventListener("error", tellUnrun, true);
   for (const level of ["debug", "error", "info", "log", "warn"]) {
     around(realm.console, level, (_, args, proceed) => {
       if (consoleLines.length >= MOST_CONSOLE_LINES || consoleCharacters > MOST_CONSOLE_CHARACTERS) return;

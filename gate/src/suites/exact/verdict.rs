@@ -101,8 +101,10 @@ impl Arms<'_> {
         notes.dedup();
         let shared = cand.mishaps.iter().filter(|mishap| base.mishaps.contains(mishap));
         notes.extend(shared.map(|mishap| format!("In both builds: {mishap}")));
-        let new = cand.complaints.iter().filter(|complaint| !base.complaints.contains(complaint));
-        notes.extend(new.map(|complaint| format!("In the candidate, and not the base: {complaint}")));
+        notes.extend(cand.complaints.iter().map(|complaint| match base.complaints.contains(complaint) {
+            true => format!("In both builds: {complaint}"),
+            false => format!("In the candidate, and not the base: {complaint}"),
+        }));
         if [self.base, self.control, self.cand].iter().any(|load| load.retried) {
             notes.push("The browser died once, and was restarted to retry this view.".into());
         }

@@ -78,6 +78,15 @@ export const faults = {
   "other-host"() {
     html('Some text<img src="http://images.example.invalid/a.png">');
   },
+  "import-from-other-host"() {
+    html("Some text");
+    const text = 'import "http://cdn.example.invalid/three.js"; loop(scene());';
+    document.body.append(Object.assign(document.createElement("script"), { type: "module", text }));
+  },
+  "missing-script"() {
+    html("Some text");
+    document.body.append(Object.assign(document.createElement("script"), { src: "/insights.js" }));
+  },
   "strict-policy"() {
     document.head.insertAdjacentHTML(
       "beforeend",
