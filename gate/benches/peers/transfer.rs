@@ -29,20 +29,33 @@ pub fn measure(shop: &Workshop) -> Result<Vec<Row>> {
     let mut tab = runtime.block_on(Tab::open(&chrome, &served, &view, purpose, Duration::from_secs(120)))?;
     runtime.block_on(tab.next_pose())?;
 
-    let (mut captured, mut decoded) = (None, Vec::new());
+    let (mut captured, mut by_btoa, mut by_native) = (None, Vec::new(), Vec::new());
     let mut capture = || {
         let capture = runtime.block_on(tab.capture(Keep::Named(&[BUFFER])))?;
         captured = capture.get(BUFFER).and_then(|buffer| buffer.pixels.clone());
         Ok(())
     };
-    let mut evaluate = || {
-        decoded = BASE64_STANDARD.decode(runtime.block_on(tab.evaluate::<String>("asBase64()"))?)?;
+    let evaluate = |encoder: &str, into: &mut Vec<u8>| {
+        let text = runtime.block_on(tab.evaluate::<String>(&format!("asBase64('{encoder}')")))?;
+        *into = BASE64_STANDARD.decode(text)?;
         Ok(())
     };
-    let figures = shop.race(9, [&mut capture, &mut evaluate])?;
+    let [gate, btoa, native] = shop.race(
+        9,
+        [&mut capture, &mut || evaluate("btoa", &mut by_btoa), &mut || evaluate("toBase64", &mut by_native)],
+    )?;
 
     let (captured, row) = (captured.context("the gate captured no float target")?, shop.width as usize * 8);
-    ensure!(captured.bytes().chunks(row).eq(decoded.rchunks(row)), "the two routes gave different frames");
+    let same = by_btoa == by_native && captured.bytes().chunks(row).eq(by_btoa.rchunks(row));
+    ensure!(same, "the routes gave different frames");
     let work = format!("Getting one {size} RGBA16F frame out of the page");
-    Ok(vec![Row::timed(&work, "base64 through `evaluate`", figures, Target::Faster(8.0))])
+    let beside = |encoder: &str, peer| {
+        Row::timed(
+            &work,
+            &format!("base64 through `evaluate`, by `{encoder}`"),
+            [gate, peer],
+            Target::Faster(8.0),
+        )
+    };
+    Ok(vec![beside("btoa", btoa), beside("toBase64", native)])
 }

@@ -68,7 +68,7 @@ impl Workshop {
     pub fn race<const N: usize>(
         &self,
         rounds: usize,
-        mut jobs: [&mut dyn FnMut() -> Result<()>; N],
+        jobs: [&mut dyn FnMut() -> Result<()>; N],
     ) -> Result<[f64; N]> {
         let mut times = [(); N].map(|()| Vec::new());
         for round in 0..self.rounds(rounds) {

@@ -36,16 +36,20 @@ pub(super) fn decode(file: impl BufRead + Seek) -> Result<Buffer> {
 fn rgba<const N: usize>(reader: &mut Reader<impl BufRead + Seek>, opaque: [u8; N]) -> Result<Vec<[u8; N]>> {
     let (info, channels) = (reader.info(), reader.output_color_type().0.samples());
     let count = info.width as usize * info.height as usize;
-    let mut pixels: Vec<[[u8; N]; 4]> = Vec::with_capacity(count);
+    let mut pixels: Vec<[[u8; N]; 4]> = vec![[[0; N]; 4]; count];
     #[cfg(target_os = "linux")]
-    ask_for_huge_pages(pixels.spare_capacity_mut());
+    ask_for_huge_pages(&mut pixels);
+    if channels == 4 {
+        reader.next_frame(pixels.as_flattened_mut().as_flattened_mut())?;
+        return Ok(pixels.into_flattened());
+    }
+    pixels.clear();
     let mut append = |bytes: &[u8]| {
         let samples = bytes.as_chunks::<N>().0;
         match channels {
             1 => pixels.extend(samples.iter().map(|&grey| [grey, grey, grey, opaque])),
             2 => pixels.extend(samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha])),
-            3 => pixels.extend(samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, opaque])),
-            _ => pixels.extend_from_slice(samples.as_chunks().0),
+            _ => pixels.extend(samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, opaque])),
         }
     };
     if info.interlaced {

@@ -33,6 +33,13 @@ pub fn not_verified(config: &Config, selection: &Selection, plan: &Plan) -> Vec<
     lines
 }
 
+/// Views keep their names on a software renderer, but not their sizes.
+pub fn shrunk_sizes(config: &Config) -> Option<String> {
+    let sizes = config.software.sizes.iter().map(|(named, drawn)| format!("{named} at {drawn}"));
+    let sizes = sizes.collect::<Vec<_>>().join(", ");
+    (!sizes.is_empty()).then(|| format!("Views at their named sizes: this software renderer draws {sizes}."))
+}
+
 /// Gives each view and measured view the command that runs it alone.
 pub fn add_reruns(report: &mut Report, request: &Request) {
     let mut common = vec!["ground-gate".to_owned(), "run".into()];

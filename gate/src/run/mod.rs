@@ -94,6 +94,7 @@ pub async fn run(
         manual: config.manual.clone(),
         ..Report::default()
     };
+    report.not_verified.extend(account::shrunk_sizes(config).filter(|_| report.machine.software));
     let mut seen = vec![Observations::default(), Observations::default()];
     if let Some(stage) = &stage {
         let (old, new) = (project.serve(&base.built.site).await?, project.serve(&cand.built.site).await?);

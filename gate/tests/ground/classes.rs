@@ -21,7 +21,7 @@ fn a_comment_in_a_shader_is_identical() {
     repo.edit(&shipped("cloud.frag.glsl"), "void main()", "// Only words.\nvoid main()");
     repo.commit("Explain the march");
     let run = repo.run(&["--base", "HEAD~", "--cand", "HEAD", "--only", "home"]);
-    let views = run.exits(0).report().views;
+    let views = run.exits(0).reports("1920x1080 at 160x90").report().views;
     assert_eq!(views.len(), 3);
     for view in &views {
         assert!(!view.differs() && buffer(view, "canvas/float").judged, "{view:?}");

@@ -184,8 +184,7 @@ fn the_budget_is_judged_on_hardware_only() {
     assert_eq!(budgeted(11.0, false).verdict, Pass);
     let over = budgeted(4.0, false);
     assert!(over.verdict == Fail && over.reasons[0].ends_with("past the budget of 4 ms."), "{over:?}");
-    let software = budgeted(4.0, true);
-    assert_eq!((software.verdict, software.notes.len()), (Pass, 1));
+    assert_eq!(budgeted(4.0, true).verdict, Pass);
     let unmeasured = PerfRow { budget_ms: Some(4.0), ..timed(samples(&[1.0; 7], &[1.0; 7], &[1.0; 7]), 0.0) };
     assert_eq!(judged(unmeasured).verdict, Incomplete);
 }

@@ -31,11 +31,17 @@ gl.drawArrays(gl.TRIANGLES, 0, 3);
 gl.bindFramebuffer(gl.FRAMEBUFFER, null);
 gl.drawArrays(gl.TRIANGLES, 0, 3);
 
-/** The peer's route: the target's half floats as base64, by the browser's own encoder. */
-window.asBase64 = () => {
+/** The peer's route: the target's half floats as base64, by `btoa` or by the browser's newer encoder. */
+window.asBase64 = (encoder) => {
   const samples = new Uint16Array(width * height * 4);
   gl.bindFramebuffer(gl.READ_FRAMEBUFFER, target);
   gl.readPixels(0, 0, width, height, gl.RGBA, gl.HALF_FLOAT, samples);
   gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
-  return new Uint8Array(samples.buffer).toBase64();
+  const bytes = new Uint8Array(samples.buffer);
+  if (encoder === "toBase64") return bytes.toBase64();
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 32768) {
+    text += String.fromCharCode.apply(null, bytes.subarray(at, at + 32768));
+  }
+  return btoa(text);
 };

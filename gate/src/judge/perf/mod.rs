@@ -41,14 +41,8 @@ pub fn judge_row(row: &mut PerfRow, options: &Options, software: bool) {
     for counter in &mut row.counters {
         reasons.extend(counter::judge(counter, looks[0]));
     }
-    if let Some(budget) = row.budget_ms {
-        let note =
-            format!("The budget of {budget} ms for {GPU_METRIC} is not judged on a software renderer.");
-        if !software {
-            reasons.extend(budget_reason(row, budget, looks[0]));
-        } else if !row.notes.contains(&note) {
-            row.notes.push(note);
-        }
+    if let Some(budget) = row.budget_ms.filter(|_| !software) {
+        reasons.extend(budget_reason(row, budget, looks[0]));
     }
     if reasons.is_empty() && findings(row, options).next().is_none() {
         reasons.push((Verdict::Incomplete, "Neither build reported anything to measure.".into()));
