@@ -53,7 +53,6 @@ const FLAGS: &[&str] = &[
     "--hide-scrollbars",
     "--blink-settings=imageAnimationPolicy=2",
     "--disable-gpu-vsync",
-    "--disable-frame-rate-limit",
     // The same content gives the same pixels, whatever was drawn before it.
     "--force-color-profile=srgb",
     "--disable-partial-raster",

@@ -9,9 +9,11 @@ use tokio::sync::Mutex;
 
 use super::{Chrome, Graphics, Launch};
 
+/// Not for a software renderer: the compositor then spins on the cores that draw, which makes timings noisy.
+const UNPACED: &str = "--disable-frame-rate-limit";
 /// The `Vulkan` feature is left out: with ANGLE on Vulkan it loses WebGL contexts.
-const VULKAN: &[&str] = &["--enable-gpu", "--use-angle=vulkan", "--enable-features=WebGPU"];
-const NATIVE: &[&str] = &["--enable-gpu"];
+const VULKAN: &[&str] = &["--enable-gpu", "--use-angle=vulkan", "--enable-features=WebGPU", UNPACED];
+const NATIVE: &[&str] = &["--enable-gpu", UNPACED];
 /// A WebGPU canvas needs the compositor on Vulkan. Page content is still rasterised on the CPU, which is faster.
 const SOFTWARE: &[&str] = &[
     "--use-angle=swiftshader",
