@@ -5,6 +5,7 @@ pub mod build;
 pub mod cli;
 pub mod events;
 pub mod judge;
+pub mod memory;
 pub mod pictures;
 pub mod process;
 pub mod run;

@@ -7,7 +7,6 @@ use base64::engine::general_purpose::STANDARD;
 use ground_gate_reports::{BufferFacts, Elements, Format};
 use ground_gate_server::ORIGIN;
 use half::slice::HalfFloatSliceExt;
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -203,11 +202,11 @@ impl Tab<'_> {
 
 fn top_down<T: bytemuck::Pod>(bytes: &[u8], row: usize, bottom_up: bool) -> Vec<T> {
     let mut samples: Vec<T> = bytemuck::zeroed_vec(bytes.len() / size_of::<T>());
-    let rows = bytemuck::cast_slice_mut::<T, u8>(&mut samples).par_chunks_exact_mut(row);
-    rows.enumerate().for_each(|(y, to)| {
+    let rows = bytemuck::cast_slice_mut::<T, u8>(&mut samples).chunks_exact_mut(row);
+    for (y, to) in rows.enumerate() {
         let start = if bottom_up { bytes.len() - (y + 1) * row } else { y * row };
         to.copy_from_slice(&bytes[start..start + row]);
-    });
+    }
     samples
 }
 

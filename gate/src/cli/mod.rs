@@ -97,6 +97,7 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
+    crate::memory::return_freed_frames();
     let command = Command::parse();
     let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(command.run_until_signalled());

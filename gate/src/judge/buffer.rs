@@ -44,7 +44,7 @@ impl Buffer {
 
     /// BLAKE3 of the samples, in hex.
     pub fn checksum(&self) -> String {
-        blake3::Hasher::new().update_rayon(self.bytes()).finalize().to_string()
+        blake3::hash(self.bytes()).to_string()
     }
 
     /// Whether every pixel has the same colour.

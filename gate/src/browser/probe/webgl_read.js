@@ -7,8 +7,6 @@ import { quietly } from "./hooks.js";
 
 const GL = WebGL2RenderingContext;
 const HALF_FLOAT_OES = 0x8d61;
-/** A strip of this size reuses Chrome's transfer buffer, where a whole frame has it map a new one. */
-const STRIP_PIXELS = 2 ** 18;
 
 /** @type {Map<number, Storage>} The sized formats that do not read as 8-bit colour. */
 const STORAGE = new Map();
@@ -75,16 +73,13 @@ export function readGl(gl, attach, storage, width, height) {
 function readBound(gl, { format, signed, noAlpha }, width, height) {
   /**
    * @param {Format} wire
-   * @param {new (length: number) => ArrayBufferView<ArrayBuffer> & Record<number, number> & { subarray(from: number): ArrayBufferView }} Samples
+   * @param {new (length: number) => ArrayBufferView<ArrayBuffer> & Record<number, number>} Samples
    * @param {number} type
    * @param {number} [layout]
    */
   const read = (wire, Samples, type, layout = GL.RGBA) => {
     const samples = new Samples(width * height * 4);
-    const rows = Math.ceil(STRIP_PIXELS / width);
-    for (let y = 0; y < height; y += rows) {
-      gl.readPixels(0, y, width, Math.min(rows, height - y), layout, type, samples.subarray(y * width * 4));
-    }
+    gl.readPixels(0, 0, width, height, layout, type, samples);
     return { samples, wire, bottomUp: true };
   };
   if (format === "u8") return read("u8", Uint8Array, GL.UNSIGNED_BYTE);
