@@ -233,10 +233,10 @@ impl<'a> Tab<'a> {
     pub(super) async fn settle(&self) -> Result<(), Fault> {
         self.guarded(async {
             loop {
-                let _ = self.watch.subscribe().wait_for(Watch::is_quiet).await;
-                let starts = self.watch.borrow().starts;
+                // Read in the same look that found it quiet, or a request that began in between is missed.
+                let starts = self.watch.subscribe().wait_for(Watch::is_quiet).await.map(|watch| watch.starts);
                 let stayed = unless_navigated(self.ask::<()>("settle", json!([])).await)?.is_some();
-                if stayed && self.watch.borrow().starts == starts {
+                if stayed && starts.is_ok_and(|starts| self.watch.borrow().starts == starts) {
                     return Ok(());
                 }
             }

@@ -83,6 +83,7 @@ kinds! {
     a_webgpu_float_texture: "webgpu-float" in "canvas/float",
     a_loop_of_timers: "timers" in "canvas",
     a_start_that_awaits_a_timer_a_frame_an_import_and_a_fetch: "awaited-start" in "canvas",
+    a_start_that_awaits_a_chain_of_imports: "import-chain" in "canvas",
     a_late_texture: "late-texture" in "canvas",
     a_late_font: "late-font" in "page",
     css_animations_and_transitions: "css" in "page",

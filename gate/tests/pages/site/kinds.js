@@ -119,6 +119,11 @@ export const kinds = {
     await (await fetch(late("texture.png"))).arrayBuffer();
     loop(scene());
   },
+  async "import-chain"() {
+    // The network is quiet for an instant after each link.
+    for (let link = 0; link < 40; link++) await import(`./level.js?${link}`);
+    loop(scene());
+  },
   "late-texture"() {
     const gl = addCanvas().getContext("webgl2");
     const draw = painter(gl, `colour = vec4((100.0 + ${SPOT}) / 255.0, texture(image, uv).g, t, 1);`);
