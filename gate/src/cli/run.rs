@@ -45,7 +45,7 @@ pub struct Args {
     /// Costs that are meant, such as home:uploadedBytes, or with a bound, home:gpuMs=15% [default: the commits' Gate-Accept]
     #[arg(long, value_delimiter = ',', value_name = "COSTS")]
     pub accept: Option<Vec<String>>,
-    /// Perf rounds before the first verdict [default: 7]
+    /// Perf rounds before the first verdict [default: 7, or 5 for a clear PASS]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(3..=1000))]
     pub rounds: Option<u16>,
     /// The rule that judges timings: confirmed or bootstrap [default: confirmed]

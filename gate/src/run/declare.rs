@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow};
-use ground_gate_reports::{Class, Intended, Options};
+use ground_gate_reports::{Class, Intended, Options, PerfRule};
 use ground_gate_scenes::{Config, ViewName, unknown_name};
 
 use super::{Project, Request, parsed};
 use crate::build::{Declarations, Source};
 
 const DEFAULT_ROUNDS: usize = 7;
+const EARLY_ROUNDS: usize = 5;
 const DEFAULT_CERTIFY: f64 = 0.1;
 
 fn names_view(config: &Config, name: &str) -> bool {
@@ -49,6 +50,7 @@ pub fn options(
         |each: &Intended| format!("There is no case {}, which {} declares INTENDED.", each.name, each.from);
 
     let selection = &request.selection;
+    let perf_rule = request.perf_rule.or(parsed(&config.perf.rule)?).unwrap_or_default();
     let options = Options {
         suites: selection.suites.iter().map(|suite| suite.name().into()).collect(),
         class,
@@ -61,9 +63,10 @@ pub fn options(
         backends: selection.backends.iter().map(|backend| backend.name().into()).collect(),
         dsf: selection.dsf.clone(),
         limits: project.limits(),
-        perf_rule: request.perf_rule.or(parsed(&config.perf.rule)?).unwrap_or_default(),
+        perf_rule,
         certify: config.perf.certify.unwrap_or(DEFAULT_CERTIFY),
         rounds: request.rounds.unwrap_or(DEFAULT_ROUNDS),
+        early_rounds: (request.rounds.is_none() && perf_rule == PerfRule::Confirmed).then_some(EARLY_ROUNDS),
         shard: request.shard,
         config: project.checksum.clone(),
     };

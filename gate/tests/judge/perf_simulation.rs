@@ -1,7 +1,7 @@
 //! The error rates of both perf rules, on seeded noise whose truth is known. `--nocapture` prints them.
 
 use ground_gate::judge::perf::{judge_row, looks, wants_more};
-use ground_gate_reports::{Finding, Metric, PerfRow, Verdict};
+use ground_gate_reports::{Finding, Metric, Options, PerfRow, Verdict};
 use rayon::prelude::*;
 
 use crate::fixtures::{Random, options};
@@ -24,14 +24,14 @@ fn lognormal(spread: f64) -> Noise {
 
 /// Measures one metric for as long as the rule asks.
 fn measure(noise: Noise, slowdown: f64, seed: usize) -> PerfRow {
-    let (mut random, options) = (Random::new(seed as u64), options());
+    let (mut random, options) = (Random::new(seed as u64), Options { early_rounds: Some(5), ..options() });
     let mut load = || {
         let outlier = if random.unit() < noise.share { noise.factor } else { 1.0 };
         10.0 * outlier * (noise.spread * random.normal()).exp()
     };
     let mut row =
         PerfRow { metrics: vec![Metric::default()], metrics_in_run: METRICS_IN_RUN, ..PerfRow::default() };
-    for look in looks(options.rounds) {
+    for look in options.early_rounds.into_iter().chain(looks(options.rounds)) {
         let samples = &mut row.metrics[0].samples;
         while samples.base.len() < look {
             samples.base.push(load());

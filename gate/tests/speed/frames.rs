@@ -26,6 +26,11 @@ fn instancing_is_a_win_whose_costs_at_the_start_pass_and_a_false_claim_fails() {
 }
 
 #[test]
+fn a_gl_error_in_a_timed_frame_fails() {
+    site("glError", "").run_dists(&QUICK).exits(1).says("INVALID_ENUM");
+}
+
+#[test]
 fn a_claim_that_cannot_be_judged_is_refused() {
     let sandbox = site("steady", "");
     sandbox.run_dists(&["--expect", "home:gpuMs=win"]).exits(2).says("--suite perf");

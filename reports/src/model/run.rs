@@ -121,6 +121,9 @@ pub struct Options {
     pub certify: f64,
     /// The rounds before the first look at the samples.
     pub rounds: usize,
+    /// Fewer rounds, after which a view passes if it rules out half of `certify`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub early_rounds: Option<usize>,
     pub shard: Option<Shard>,
     /// A checksum of the config. Shards must agree on it.
     pub config: String,

@@ -34,6 +34,18 @@ pub(crate) fn metrics_tested(row: &PerfRow) -> usize {
 
 /// Fills in every finding of `row`, its verdict and its reasons. Judging it again changes nothing.
 pub fn judge_row(row: &mut PerfRow, options: &Options, software: bool) {
+    // The early look can only pass a row, and asks more of it than the others do.
+    if let Some(rounds) = options.early_rounds.filter(|&early| early == rounds_taken(row)) {
+        let early = Options { rounds, certify: options.certify / 2.0, ..options.clone() };
+        judge_at_looks(row, &early, software);
+        if row.verdict == Verdict::Pass {
+            return;
+        }
+    }
+    judge_at_looks(row, options, software);
+}
+
+fn judge_at_looks(row: &mut PerfRow, options: &Options, software: bool) {
     let looks = looks(options.rounds);
     let mut reasons = Vec::new();
     let metrics = row.metrics_in_run.max(metrics_tested(row));
@@ -83,12 +95,7 @@ pub fn judge_row(row: &mut PerfRow, options: &Options, software: bool) {
 pub fn wants_more(row: &PerfRow, options: &Options) -> bool {
     let looks = looks(options.rounds);
     let last = if options.perf_rule == PerfRule::Confirmed { looks[looks.len() - 1] } else { looks[0] };
-    let samples = row
-        .metrics
-        .iter()
-        .map(|metric| &metric.samples)
-        .chain(row.counters.iter().map(|counter| &counter.samples));
-    let rounds = samples.flat_map(arms).map(<[f64]>::len).max().unwrap_or(0);
+    let rounds = rounds_taken(row);
     let may_settle = |reason: &Reason| {
         use PerfReason::{ClaimUndecided, TooFewRounds, Undecided, VariesInBase};
         matches!(
@@ -101,8 +108,18 @@ pub fn wants_more(row: &PerfRow, options: &Options) -> bool {
             }
         )
     };
+    if options.early_rounds == Some(rounds) {
+        // A counter that has risen leaves the timings to be judged, so that a report shows all that is wrong.
+        return row.verdict != Verdict::Pass && row.fault.is_none();
+    }
     let in_doubt = rounds < looks[0] || row.because.iter().any(may_settle);
     row.verdict != Verdict::Fail && row.fault.is_none() && rounds < last && in_doubt
+}
+
+fn rounds_taken(row: &PerfRow) -> usize {
+    let metrics = row.metrics.iter().map(|metric| &metric.samples);
+    let samples = metrics.chain(row.counters.iter().map(|counter| &counter.samples));
+    samples.flat_map(arms).map(<[f64]>::len).max().unwrap_or(0)
 }
 
 fn arms(samples: &Samples) -> [&[f64]; 3] {

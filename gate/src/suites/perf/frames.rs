@@ -39,8 +39,11 @@ impl Measuring for Frames<'_> {
         }
     }
 
-    /// One load of each build is thrown away, to fill the browser's shader caches.
+    /// One load of each build is thrown away, to fill a GPU's shader caches.
     async fn prepare(&self, view: &View, _: &mut PerfRow, _: &mut Self::Kept) -> Result<()> {
+        if self.by == By::Frames && self.stage.fleet.graphics.is_software() {
+            return Ok(());
+        }
         let load = |arm| self.load(arm, view, async |tab| tab.finish_steps().await);
         tokio::try_join!(load(0), load(1)).map(drop)
     }

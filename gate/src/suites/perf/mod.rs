@@ -98,7 +98,7 @@ impl Stage<'_> {
         let mut done = 0;
 
         // Every view gets its first look before any gets more rounds.
-        for look in looks(options.rounds) {
+        for look in options.early_rounds.into_iter().chain(looks(options.rounds)) {
             let open: Vec<_> =
                 all.iter_mut().filter(|(_, row, _)| done == 0 || wants_more(row, options)).collect();
             if open.is_empty() || !has_time() {

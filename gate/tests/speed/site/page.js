@@ -62,6 +62,10 @@ const kinds = {
     const [, draw] = gradient(canvas);
     loop((frame) => draw(burn(frame === 9 ? level * 60 : 0)));
   },
+  glError() {
+    const [gl, draw] = gradient(canvas);
+    loop((frame) => draw(level && frame === 9 && gl.enable(12345)));
+  },
   drawnInWorker() {
     const offscreen = canvas.transferControlToOffscreen();
     new Worker("worker.js").postMessage(offscreen, [offscreen]);
