@@ -42,9 +42,12 @@ fn test_case(suite: &str, entry: &Entry) -> TestCase {
         Status::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Incomplete => TestCaseStatus::non_success(NonSuccessKind::Error),
         Status::NotApplicable => TestCaseStatus::skipped(),
-        Status::Intended | Status::Added | Status::Removed | Status::Within | Status::Pass => {
-            TestCaseStatus::success()
-        }
+        Status::Intended
+        | Status::Added
+        | Status::Removed
+        | Status::Within
+        | Status::Equivalent
+        | Status::Pass => TestCaseStatus::success(),
     };
     let causes = entry.causes.iter().flatten().flat_map(|cause| [&cause.line].into_iter().chain(cause.diff));
     let texts = entry

@@ -48,14 +48,25 @@ impl Report {
     pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let (buffers, thumbnails): (Vec<_>, Vec<_>) =
             self.views.iter_mut().map(|view| (&mut view.buffers, &mut view.thumbnail)).unzip();
-        let pictures = buffers.into_iter().flatten().filter_map(|buffer| buffer.pictures.as_mut()).flat_map(|files| {
-            let crate::Pictures { base, candidate, heatmap, signed, sheet, base_exr, candidate_exr, raw } =
-                files;
-            [base, candidate, heatmap, signed, sheet, base_exr, candidate_exr, raw]
-        });
+        let pictures =
+            buffers.into_iter().flatten().filter_map(|buffer| buffer.pictures.as_mut()).flat_map(|files| {
+                let crate::Pictures {
+                    base,
+                    candidate,
+                    heatmap,
+                    signed,
+                    sheet,
+                    base_exr,
+                    candidate_exr,
+                    raw,
+                    of_means: _,
+                } = files;
+                [base, candidate, heatmap, signed, sheet, base_exr, candidate_exr, raw]
+            });
         let sweeps = self.sweeps.iter_mut().map(|sweep| &mut sweep.sheet);
         pictures
             .chain(thumbnails)
+            .chain(self.checks.iter_mut().map(|check| &mut check.sheet))
             .chain([&mut self.base.log, &mut self.candidate.log])
             .flatten()
             .chain(sweeps)

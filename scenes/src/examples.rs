@@ -8,6 +8,14 @@ use include_dir::{Dir, include_dir};
 static POINTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/points");
 static GLASS: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/glass");
 static GLASS_BASE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/glass-base");
+static FLAME: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/flame");
+
+/// Writes the fractal flame into `dir`, without the pictures of its oracle. `Example` cannot gain a variant.
+#[doc(hidden)]
+pub fn write_flame(dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    FLAME.extract(dir)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Example {

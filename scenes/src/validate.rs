@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::date::is_date;
 use crate::pages::PageGlob;
 use crate::{
-    Case, Check, Config, FileMeasure, LOAD_COUNTERS, Measure, Mutation, PERF_COUNTERS, PROBE_COUNTERS,
-    PageMeasure, Quantity, Route, START_COUNTERS, Step, Suite, unknown_name,
+    Case, Check, Config, FileMeasure, LOAD_COUNTERS, Measure, Mutation, Oracle, PERF_COUNTERS,
+    PROBE_COUNTERS, PageMeasure, Quantity, Route, START_COUNTERS, Seeds, Step, Suite, unknown_name,
 };
 
 /// The most frames in a case, its steps included, and in a perf load.
@@ -189,7 +189,33 @@ fn visitor(case: &Case) -> Result<(), String> {
     Ok(())
 }
 
+fn seeds(case: &Case) -> Result<(), String> {
+    let Seeds { query, first, most, certify_light, certify_region } = &case.seeds;
+    require!(case.stochastic || case.seeds == Seeds::default(), "has `seeds`: add `stochastic = true`");
+    require!(
+        !case.stochastic || !case.every_frame,
+        "`every_frame` compares checksums, which a stochastic case has no use for: keep one"
+    );
+    require!((12..=1536).contains(most), "`seeds.most` must be from 12 to 1536");
+    require!((1..=1_000_000_000).contains(first), "`seeds.first` must be from 1 to 1000000000");
+    require!(
+        [certify_light, certify_region].iter().all(|&&share| share > 0.0 && share < 1.0),
+        "`seeds.certify_light` and `seeds.certify_region` are shares, above 0 and below 1: write 5% as 0.05"
+    );
+    let Some(name) = query else { return Ok(()) };
+    require!(
+        !name.is_empty() && !name.contains(['?', '&', '=']),
+        "`seeds.query` is the name of a query parameter alone, such as \"seed\""
+    );
+    require!(
+        !case.matrix.contains_key(name),
+        "`{name}` is both `seeds.query` and a key of the matrix: keep one"
+    );
+    Ok(())
+}
+
 fn scenario(scenario: &Case) -> Result<(), String> {
+    require!(!scenario.stochastic, "`stochastic` is for a [[case]]: a check takes one load");
     require!(scenario.pages.is_empty(), "`pages` is for a [[case]]: give a scenario one `path`");
     case(scenario)
 }
@@ -198,6 +224,7 @@ fn case(case: &Case) -> Result<(), String> {
     site_path(&case.path)?;
     pages(case)?;
     visitor(case)?;
+    seeds(case)?;
     require!(!case.viewports.is_empty(), "`viewports` is empty: list one, or leave the key out");
     require!(
         !case.suites.contains(&Suite::Checks),
@@ -289,7 +316,7 @@ fn posed<'a>(config: &'a Config, name: &str, pose: Option<&String>) -> Result<&'
 
 fn check(check: &Check, config: &Config) -> Result<(), String> {
     let measure = check.measure().ok_or(
-        "needs exactly one of buffer, value, counter, pass_ms, agree, vectors, pattern, changed_files and pin",
+        "needs exactly one of buffer, value, counter, pass_ms, agree, vectors, oracle, pattern, changed_files and pin",
     )?;
     let numeric = check.min.is_some() || check.max.is_some();
     let bounded = numeric || check.equals.is_some() || check.matches.is_some();
@@ -304,7 +331,14 @@ fn check(check: &Check, config: &Config) -> Result<(), String> {
             return on_files(measure);
         }
     };
-    require!(bounded, "could never fail: give it `min`, `max`, `equals` or `matches`");
+    require!(
+        !bounded || check.oracle.is_none(),
+        "an oracle holds its own bounds: use `min_parity`, `max_starved` and `max_missing` inside it"
+    );
+    require!(
+        bounded || check.oracle.is_some(),
+        "could never fail: give it `min`, `max`, `equals` or `matches`"
+    );
     let name = check.case.as_ref().ok_or("needs `case`: the case or scenario to measure")?;
     let case = posed(config, name, check.at.as_ref())?;
     let at = case.pose_index(check.at.as_deref());
@@ -338,9 +372,26 @@ fn check(check: &Check, config: &Config) -> Result<(), String> {
                 "`points` are shares of the width and height, from 0 to 1"
             );
         }
+        PageMeasure::Oracle(reference) => oracle(reference, case)?,
         PageMeasure::Value(_) | PageMeasure::Vectors(_) => {}
     }
     Ok(())
+}
+
+fn oracle(oracle: &Oracle, case: &Case) -> Result<(), String> {
+    let bounds = [oracle.min_parity, oracle.max_starved, oracle.max_missing];
+    require!(
+        bounds.iter().any(Option::is_some),
+        "could never fail: give its oracle `min_parity`, `max_starved` or `max_missing`"
+    );
+    require!(
+        bounds.iter().flatten().all(|share| (0.0..=1.0).contains(share)),
+        "an oracle's bounds are shares, from 0 to 1: write 95% as 0.95"
+    );
+    for (key, _) in oracle.reference.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
+        known("matrix key", key, case.matrix.keys().map(String::as_str))?;
+    }
+    oracle.channels.as_deref().map_or(Ok(()), channels)
 }
 
 fn on_files(measure: FileMeasure) -> Result<(), String> {

@@ -147,7 +147,9 @@ impl Tab<'_> {
             let place = listed.canvas.and_then(|at| places.get(at)).copied();
             let canvas = place.map(|at| &pose.canvases[at]);
             let is_taken = || role != Role::Pass && pose.get(&listed.name).is_some();
-            if !keep.reads(&listed.name, role, canvas) || is_taken() {
+            // The passes of a case's first seeds are enough.
+            let is_unwanted = role == Role::Pass && self.manner.seed != 0 && self.manner.in_spare;
+            if !keep.reads(&listed.name, role, canvas) || is_taken() || is_unwanted {
                 continue;
             }
             let read = match images.iter().find(|(image, _)| *image == listed.image) {

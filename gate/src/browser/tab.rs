@@ -34,6 +34,8 @@ pub(crate) struct Manner {
     pub weighs: bool,
     /// Its browser has no limit on its frame rate.
     pub unpaced: bool,
+    /// Which random numbers it gets. Only a stochastic case has another than 0.
+    pub seed: u32,
 }
 
 pub struct Tab<'a> {
@@ -119,7 +121,7 @@ impl<'a> Tab<'a> {
     pub(super) async fn load(&mut self) -> Result<(), Fault> {
         let mut settings = Settings::new(&self.view.case, &self.purpose, self.manner);
         let has_presets = !(settings.local_storage.is_empty() && settings.session_storage.is_empty());
-        if self.injected.is_none() || has_presets {
+        if self.injected.is_none() || has_presets || self.manner.seed != 0 {
             self.inject(&settings).await?;
         }
         self.goto(&self.view.path).await?;

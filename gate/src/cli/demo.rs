@@ -1,5 +1,7 @@
 //! `ground-gate demo`: makes a repository of two commits, gates them, and says what to try next.
 
+mod chaos;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,8 +9,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args as _, FromArgMatches};
-use ground_gate_reports::{Report, Verdict, plain};
-use ground_gate_scenes::examples::Example;
+use ground_gate_reports::{Report, Verdict, ViewRow, plain};
+use ground_gate_scenes::examples::{Example, write_flame};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -30,6 +32,8 @@ enum Site {
     Points,
     /// Reflective glass, with a change that its commit declares
     Glass,
+    /// A fractal flame, with another random generator that leaves its distribution as it was
+    Flame,
 }
 
 impl Site {
@@ -39,6 +43,10 @@ impl Site {
             Self::Ground => static_ground::write_reference_repo(dir).map(|()| "Add the ground")?,
             Self::Points => Example::Points.write(dir).map(|()| "Add the galaxy")?,
             Self::Glass => Example::GlassBase.write(dir).map(|()| "Add the glass")?,
+            Self::Flame => {
+                write_flame(dir)?;
+                chaos::write_oracle(dir).map(|()| "Add the flame")?
+            }
         })
     }
 
@@ -58,6 +66,14 @@ impl Site {
                 Example::Glass.write(dir)?;
                 "Add a broad reflection, and weight both towards the rim\n\nGate-Intended: sweep"
             }
+            Self::Flame => {
+                replace(
+                    &dir.join("shaders/step.frag.glsl"),
+                    "#define HASH shifting",
+                    "#define HASH folding",
+                )?;
+                "Use another random generator"
+            }
         })
     }
 
@@ -66,7 +82,7 @@ impl Site {
         match self {
             Self::Ground => &["--suite", "exact", "--only", "home,essay", "--dsf", "1"],
             Self::Points => &["--only", "points"],
-            Self::Glass => &[],
+            Self::Glass | Self::Flame => &[],
         }
     }
 
@@ -77,6 +93,12 @@ impl Site {
             Self::Glass => (report.verdict == Verdict::Pass && changed(Verdict::Pass)).then_some(
                 "The glass changed only in the case that its commit declares, so the gate passed it.",
             ),
+            Self::Flame => {
+                let is_tested =
+                    |view: &ViewRow| view.distribution.as_ref().is_some_and(|found| !found.identical);
+                (report.verdict == Verdict::Pass && report.views.iter().any(is_tested))
+                    .then_some("Every pixel changed and the distribution did not, so the gate passed it.")
+            }
             _ => changed(Verdict::Fail)
                 .then_some("The gate caught the planted regression: that FAIL is the right answer."),
         }

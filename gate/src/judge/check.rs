@@ -83,7 +83,14 @@ pub fn limit(check: &Check) -> String {
         check.equals.as_ref().map(|value| with_unit(&format!("equals {}", show(value)), unit)),
         check.matches.as_ref().map(|pattern| format!("matches {pattern}")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", and ")
+    let of_oracle = check.oracle.iter().flat_map(|oracle| {
+        [
+            oracle.min_parity.map(|min| format!("parity at least {min}")),
+            oracle.max_starved.map(|max| format!("starved at most {max}")),
+            oracle.max_missing.map(|max| format!("missing at most {max}")),
+        ]
+    });
+    parts.into_iter().chain(of_oracle).flatten().collect::<Vec<_>>().join(", and ")
 }
 
 /// TOML tells 1 from 1.0, and JavaScript does not.

@@ -75,6 +75,20 @@ impl Coverage {
         self.poses.iter().chain(&self.rest).nth(index).filter(|_| self.stopped.is_none())
     }
 
+    /// Whether the page at rest differs from its last pose.
+    pub fn moved_after(&self, last: usize) -> bool {
+        self.pose(last).zip(self.pose(last + 1)).is_some_and(|(a, b)| a.first_difference(b).is_some())
+    }
+
+    /// Whether a timer was still to fire at the end.
+    pub fn has_timers_pending(&self) -> bool {
+        self.rest.as_ref().or(self.poses.last()).is_some_and(|pose| pose.timers_pending)
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.problems.iter().any(|(problem, _)| *problem == Problem::Error)
+    }
+
     /// A checksum of all that a verdict rests on: two loads with the same one can stand in for each other. `None` for a
     /// load that stopped short or did not hold still.
     pub fn digest(&self) -> Option<blake3::Hash> {

@@ -57,6 +57,14 @@ fn pair_canvases<'a>(base: &'a Pose, candidate: &'a Pose) -> Vec<Pair<&'a Shot>>
 
 /// A row for each buffer of either pose: the page, each canvas with its floats, the named ones, then the passes.
 pub(crate) fn pair(base: &Pose, candidate: &Pose, case: &Case) -> Vec<Paired> {
+    pair_scored_for(base, candidate, Some(case))
+}
+
+pub(crate) fn pair_unscored(base: &Pose, candidate: &Pose) -> Vec<Paired> {
+    pair_scored_for(base, candidate, None)
+}
+
+fn pair_scored_for(base: &Pose, candidate: &Pose, case: Option<&Case>) -> Vec<Paired> {
     let by_name = |roles: &[Role]| {
         let [old, new] = [base, candidate]
             .map(|pose| Vec::from_iter(pose.shots.iter().filter(|shot| roles.contains(&shot.role))));
@@ -67,8 +75,10 @@ pub(crate) fn pair(base: &Pose, candidate: &Pose, case: &Case) -> Vec<Paired> {
         let Some(first) = shots[0].or(shots[1]) else { return };
         let taken = first.role != Role::Pass && shots[0].is_none() && base.get(&first.name).is_some();
         let name = if taken { format!("{} (new)", first.name) } else { first.name.clone() };
-        let score =
-            shots[0].zip(shots[1]).filter(|_| judged).and_then(|(old, new)| scored(old, new, case, unbacked));
+        let score = shots[0]
+            .zip(shots[1])
+            .filter(|_| judged)
+            .and_then(|(old, new)| scored(old, new, case?, unbacked));
         let [base, candidate] = shots.map(|shot| shot.map(|shot| shot.facts.clone()));
         let row = BufferRow { name, judged, base, candidate, score, pictures: None };
         rows.push(Paired { row, role: first.role, shots: shots.map(Option::<&Shot>::cloned) });
@@ -104,7 +114,7 @@ pub(crate) fn pair(base: &Pose, candidate: &Pose, case: &Case) -> Vec<Paired> {
 }
 
 /// `unbacked` is for a canvas with no float target behind it.
-fn scored(base: &Shot, candidate: &Shot, case: &Case, unbacked: bool) -> Option<Score> {
+pub(super) fn scored(base: &Shot, candidate: &Shot, case: &Case, unbacked: bool) -> Option<Score> {
     if base.facts.checksum == candidate.facts.checksum {
         return None;
     }

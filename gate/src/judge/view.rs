@@ -9,6 +9,8 @@ use super::{Coverage, pairing, problems};
 
 /// The most problems that become notes.
 const MOST_NOTED: usize = 20;
+/// What ends the name of a buffer that was read at rest.
+pub(crate) const AT_REST: &str = " at rest";
 const SAME_ERROR: &str =
     "The base has the same error. If it is expected, list it in the case's ignore_errors.";
 
@@ -47,7 +49,7 @@ pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRo
     if let (Some(old), Some(new), None) = (base.scrolling, candidate.scrolling, &view.case.element) {
         row.scrolling = old.changes(new);
     }
-    if row.differs() {
+    if row.differs() && !view.case.stochastic {
         row.first_diverged = pairing::first_diverged(base, candidate);
         let again = loads.again.and_then(|again| again.pose(index)).filter(|_| comparable);
         if again
@@ -66,7 +68,7 @@ pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRo
         let (old, new) = (base.passes, candidate.passes);
         row.notes.push(format!("The base draws {old} render targets and the candidate {new}{harmless}."));
     }
-    if base.random_calls != candidate.random_calls {
+    if base.random_calls != candidate.random_calls && !view.case.stochastic {
         row.notes.push(format!(
             "Math.random was called {} times by the base and {} by the candidate, so later values differ.",
             base.random_calls, candidate.random_calls
@@ -96,7 +98,7 @@ pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
     if !moved {
         return;
     }
-    let at_rest = |name: &str| format!("{name} at rest");
+    let at_rest = |name: &str| format!("{name}{AT_REST}");
     row.first_diverged = row.first_diverged.take().or(rest.first_diverged);
     row.buffers
         .extend(rest.buffers.into_iter().map(|buffer| BufferRow { name: at_rest(&buffer.name), ..buffer }));
@@ -173,9 +175,12 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
                 | Reason::Scrolls { .. }
                 | Reason::Leaves { .. }
                 | Reason::PastIntended { .. }
+                | Reason::Distribution { .. }
         )
     });
     if row.verdict_apart_from_class.is_some() && !row.intended {
+        let findings = row.distribution.iter().flat_map(|found| found.findings.clone());
+        row.because.extend(findings.map(|distribution| Reason::Distribution { distribution }));
         let mut remedy = row.because.is_empty().then(|| remedy(row, allowance));
         let differs = row.buffers.iter().filter_map(|buffer| {
             let breaches = Some(allowance.breaches(buffer)).filter(|breaches| !breaches.is_empty())?;
@@ -204,6 +209,12 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
         allowance.intended_within.filter(|_| row.intended && row.verdict_apart_from_class.is_some())
     {
         row.because.extend(past_intended(&row.buffers, limit));
+        let spreads = row.distribution.iter().flat_map(|found| &found.buffers);
+        row.because.extend(
+            spreads
+                .filter(|it| it.perceptual_mean.is_some_and(|error| error > limit))
+                .map(|it| Reason::PastIntended { buffer: it.name.clone(), error: it.perceptual_mean, limit }),
+        );
     }
     row.because.sort_by_key(|reason| std::cmp::Reverse(reason.verdict()));
     row.verdict = worst(&row.because);

@@ -1,10 +1,13 @@
-//! Picture files: reading PNG and EXR, and writing what a reviewer looks at when a buffer differs.
+//! Picture files: reading PNG, EXR and PPM, and writing what a reviewer looks at when a buffer differs.
 
 mod canvas;
 mod exr;
 mod label;
+mod means;
+pub(crate) mod oracle;
 mod perceptual;
 mod png;
+mod ppm;
 pub(crate) mod sheet;
 mod signed;
 mod tone;
@@ -15,6 +18,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ground_gate_reports::{Pictures, RawBuffer, raw_script};
 use rayon::prelude::*;
 
+pub(crate) use self::means::write_means;
 pub(crate) use self::perceptual::perceptual_mean;
 pub use self::png::decode_png;
 pub(crate) use self::png::encode_rgba;
@@ -34,18 +38,24 @@ fn check_size(width: u64, height: u64) -> Result<()> {
     Ok(())
 }
 
-/// Reads a PNG or an EXR, whatever the file's name.
+/// Reads a PNG, an EXR or a PPM, whatever the file's name.
 pub fn read(path: &Path) -> Result<Buffer> {
     let decode = || {
         let mut file = std::io::BufReader::with_capacity(1 << 16, std::fs::File::open(path)?);
         match std::io::BufRead::fill_buf(&mut file)? {
             [0x89, b'P', b'N', b'G', ..] => png::decode(file),
             [0x76, 0x2f, 0x31, 0x01, ..] => exr::decode(file),
+            [b'P', b'2' | b'3' | b'5' | b'6', ..] => ppm::decode(file),
             [] => bail!("the file is empty"),
-            _ => bail!("it is neither a PNG nor an EXR; convert it to one of them"),
+            _ => bail!("it is neither a PNG nor an EXR nor a PPM; convert it to one of them"),
         }
     };
     decode().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Writes a buffer of floats as an EXR.
+pub(crate) fn write_exr(path: &Path, buffer: &Buffer) -> Result<()> {
+    save(path, &exr::encode(buffer).context("an EXR needs floats")??)
 }
 
 /// Writes a pixel for each pixel of two buffers of one size and format: black, blue for drift, red for a flip.
@@ -74,6 +84,17 @@ pub fn write_difference(
     cand: Option<&Buffer>,
     pick: bool,
 ) -> Result<Pictures> {
+    write_files(report_dir, stem, [base, cand], pick, None)
+}
+
+/// `own` takes the place of the heatmap and the contact sheet.
+fn write_files(
+    report_dir: &Path,
+    stem: &str,
+    [base, cand]: [Option<&Buffer>; 2],
+    pick: bool,
+    own: Option<&[Canvas; 2]>,
+) -> Result<Pictures> {
     type Encoder<'a> = &'a (dyn Fn(&str) -> Option<Result<Vec<u8>>> + Sync);
     let [base, cand] = [base, cand].map(|side| side.filter(|buffer| buffer.pixels() > 0));
     let marks = base.zip(cand).and_then(|(base, cand)| judge::marks(base, cand, pick));
@@ -83,9 +104,13 @@ pub fn write_difference(
     let files: [(_, _, Encoder); 7] = [
         (&mut pictures.base, "base.png", &|_| Some(viewable(base?, tone))),
         (&mut pictures.candidate, "candidate.png", &|_| Some(viewable(cand?, tone))),
-        (&mut pictures.heatmap, "heatmap.png", &|_| Some(heatmap(marks.as_ref()?, base?))),
-        (&mut pictures.sheet, "sheet.png", &|_| {
-            any.map(|_| sheet::contact_sheet([base, cand], marks.as_deref(), tone).encode())
+        (&mut pictures.heatmap, "heatmap.png", &|_| match own {
+            Some([map, _]) => Some(map.encode()),
+            None => Some(heatmap(marks.as_ref()?, base?)),
+        }),
+        (&mut pictures.sheet, "sheet.png", &|_| match own {
+            Some([_, sheet]) => Some(sheet.encode()),
+            None => any.map(|_| sheet::contact_sheet([base, cand], marks.as_deref(), tone).encode()),
         }),
         (&mut pictures.base_exr, "base.exr", &|_| exr::encode(base?)),
         (&mut pictures.candidate_exr, "candidate.exr", &|_| exr::encode(cand?)),

@@ -13,7 +13,7 @@ use crate::judge::{self, Buffer, Mark};
 /// The colour of each [`Mark`].
 pub(super) const HEAT: [[u8; 3]; 3] = [[0, 0, 0], [0, 0, 255], [255, 0, 0]];
 /// The room for each of the three panels.
-const SHEET_PANEL: [usize; 2] = [480, 960];
+pub(super) const SHEET_PANEL: [usize; 2] = [480, 960];
 const THUMBNAIL_PANEL: [usize; 2] = [160, 120];
 const SMALL: [usize; 2] = [256, 256];
 /// Marks that cover less than one pixel in this many are drawn larger.

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::judge::{Buffer, Mark};
 
-const BRIGHTER: [u8; 3] = [255, 160, 32];
-const DARKER: [u8; 3] = [48, 160, 255];
+pub(super) const BRIGHTER: [u8; 3] = [255, 160, 32];
+pub(super) const DARKER: [u8; 3] = [48, 160, 255];
 const NOT_FINITE: [u8; 3] = [255, 0, 255];
 /// The shades of each colour. The palette is black, those of `BRIGHTER`, those of `DARKER`, and `NOT_FINITE`.
 const SHADES: u8 = 127;

@@ -27,6 +27,8 @@ pub(super) struct Drive<'a> {
     pub fresh: bool,
     /// Of the whole run, before sharding.
     pub perf_views: usize,
+    /// Of the whole config.
+    pub stochastic_rows: usize,
     pub selection: &'a Selection,
 }
 
@@ -84,7 +86,11 @@ impl Drive<'_> {
             memories: memories.as_ref(),
         };
         let intended = report.options.intended.iter().map(|each| ViewName::new(&each.name)).collect();
-        let terms = Terms { allowance: Allowance::of(&report.options), intended };
+        let terms = Terms {
+            allowance: Allowance::of(&report.options),
+            intended,
+            stochastic_rows: self.stochastic_rows,
+        };
         let exact = self.stage.exact_under(&self.plan.exact, builds, &terms, report_dir.into()).await?;
         memories.iter().flatten().try_for_each(Memory::save).unwrap_or_else(forgo);
 

@@ -169,6 +169,7 @@ pub(crate) async fn run_with(
                 plan: &plan,
                 fresh: more.fresh,
                 perf_views,
+                stochastic_rows: crate::suites::exact::stochastic_rows(config),
                 selection: &request.selection,
             };
             drive.all_suites(&mut report, report_dir).await?
@@ -177,8 +178,13 @@ pub(crate) async fn run_with(
     };
     let [old, new] =
         [(base, &seen[0]), (cand, &seen[1])].map(|(site, seen)| Subject { tree: project.tree(site), seen });
-    report.checks =
-        checks::judge(&plan.checks, &old, &new, stage.as_ref().map(|stage| &stage.fleet.graphics))?;
+    report.checks = checks::judge_in(
+        project.root(),
+        &plan.checks,
+        [&old, &new],
+        stage.as_ref().map(|stage| &stage.fleet.graphics),
+    )?;
+    checks::oracle::illustrate(&plan.checks, &mut report.checks, new.seen, [project.root(), report_dir])?;
     events(Event::Began { stage: "checks", items: report.checks.len() });
     report.checks.iter().for_each(|row| events(Event::Done { item: &row.name, verdict: row.verdict }));
 

@@ -150,7 +150,8 @@ impl Rig<'_> {
 
     /// The checks that apply.
     fn check_rows(&self, planned: &[PlannedCheck], base: &Subject, cand: &Subject) -> Result<Vec<Row>> {
-        let judged = checks::judge(planned, base, cand, Some(&self.stage.fleet.graphics))?;
+        let judged =
+            checks::judge_in(self.project.root(), planned, [base, cand], Some(&self.stage.fleet.graphics))?;
         let rows = judged.into_iter().zip(planned).filter_map(|(row, planned)| {
             let names =
                 planned.view.iter().flat_map(View::names).chain([row.check, row.name.clone()]).collect();

@@ -104,7 +104,12 @@ impl Rig<'_> {
         let (mut arms, mut smallest_caught) = (Vec::new(), Vec::new());
         for quantity in quantities {
             let trial = async {
-                let views = self.plan(&quantity.only)?.exact;
+                let mut views = self.plan(&quantity.only)?.exact;
+                views.retain(|view| !view.case.stochastic);
+                ensure!(
+                    !views.is_empty(),
+                    "it needs a view that is not stochastic, as only those have pixels to score"
+                );
                 self.prepare(&views).await?;
                 (self.stage.events)(Event::Began { stage: "arms", items: ARMS.len() });
                 for (name, change) in ARMS {

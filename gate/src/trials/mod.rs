@@ -20,7 +20,7 @@ use crate::judge::Allowance;
 use crate::pages::Pages;
 use crate::run::{self, Browsing, Origin, Project, Site};
 use crate::suites::Stage;
-use crate::suites::exact::{Candidate, Reference, Rules, Terms};
+use crate::suites::exact::{Candidate, Reference, Rules, Terms, stochastic_rows};
 
 /// A built site, a browser, and what the site draws before anything is done to it.
 pub struct Rig<'a> {
@@ -114,7 +114,7 @@ impl<'a> Rig<'a> {
             any_counts: self.project.config.any_counts,
             intended_within: None,
         };
-        let terms = Terms { allowance, intended: Vec::new() };
+        let terms = Terms { allowance, intended: Vec::new(), stochastic_rows: stochastic_rows(&self.config) };
         self.stage.compare_under(&self.references[&view.name], changed, view, &terms).await
     }
 }

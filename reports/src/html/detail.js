@@ -17,6 +17,7 @@ export const WORDS = {
   incomplete: "INCOMPLETE",
   intended: "INTENDED",
   within: "Within ULP",
+  equivalent: "Same distribution",
   added: "Added",
   removed: "Removed",
   "not-applicable": "n/a",
@@ -53,8 +54,8 @@ export function overview(outline) {
   const shown = notable.length > MAX_CARDS ? `, the first ${MAX_CARDS} of ${notable.length}` : "";
   const cards = el("div", { className: "cards" }, ...notable.slice(0, MAX_CARDS).map(card));
   const sweeps = outline.sweeps.map((sweep) => {
-    const sheet = el("a", { href: fileUrl(sweep.sheet) }, pictureOf(sweep.sheet, "Sweep"));
-    return section(`Sweep of ${sweep.case}`, el("div", {}, sheet, tableOf(sweep.legend)));
+    const sheet = el("a", { href: fileUrl(sweep.sheet) }, pictureOf(sweep.sheet, sweep.title));
+    return section(sweep.title, el("div", {}, sheet, tableOf(sweep.legend)));
   });
   return [
     el("h2", {}, "Overview"),

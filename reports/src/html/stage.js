@@ -8,7 +8,7 @@ const MAX_SCALE = 96;
 /** A press that moves further than this many CSS pixels is a drag, and not a click. */
 const CLICK_SLOP = 4;
 
-/** @typedef {{caption: string, left: Layer, right?: Layer}} Pane */
+/** @typedef {{caption: string, ofMeans?: string, left: Layer, right?: Layer}} Pane */
 
 export class Stage {
   /** @type {Partial<Record<Layer, HTMLCanvasElement | HTMLImageElement | null>>} Null where there is none. */
@@ -23,6 +23,7 @@ export class Stage {
   split = 0.5;
   /** @type {Pane[]} */
   #panes = [];
+  #ofMeans = false;
   #size = { width: 0, height: 0 };
   #centre = { x: 0, y: 0 };
   /** @type {number | null} CSS pixels to a pixel of the buffer, or null to fit. */
@@ -76,9 +77,15 @@ export class Stage {
     }
     this.#panes = panes;
     this.#root.querySelectorAll("figcaption").forEach((caption, at) => {
-      fill(caption, panes[at].caption);
+      fill(caption, (this.#ofMeans && panes[at].ofMeans) || panes[at].caption);
     });
     this.draw();
+  }
+
+  /** @param {boolean} ofMeans Whether the pictures are means over seeds. */
+  set ofMeans(ofMeans) {
+    this.#ofMeans = ofMeans;
+    this.show(this.#panes);
   }
 
   fit() {

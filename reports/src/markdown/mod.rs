@@ -107,8 +107,8 @@ fn changes(page: &mut Page, outline: &Outline) {
         }
     }
     for sweep in outline.sweeps.iter().take(page.room.cards) {
-        page.block(format!("## Sweep of {}", page.inline(sweep.case)));
-        page.picture("The table has a cell for each cell of the sheet.", sweep.sheet);
+        page.block(format!("## {}", page.inline(&sweep.title)));
+        page.picture("The table is laid out as the sheet is.", sweep.sheet);
         page.table(&sweep.legend);
     }
     page.left_out(outline.sweeps.len().saturating_sub(page.room.cards));
@@ -133,7 +133,7 @@ fn rows(page: &mut Page, entries: &[&Entry]) {
         }
         page.list("-", &entry.reasons);
         if let Some((buffer, sheet)) = entry.sheets().next() {
-            page.picture(&format!("{buffer}: base, candidate, heatmap (blue is drift, red a flip)"), sheet);
+            page.picture(&format!("{buffer}: {}", entry.key()), sheet);
         }
         let signed = entry.buffers.first().and_then(|buffer| buffer.pictures.as_ref()?.signed.as_deref());
         if signed.is_some() && page.files {
@@ -231,13 +231,18 @@ fn checks(page: &mut Page, checks: &[CheckRow]) {
 fn passes(page: &mut Page, outline: &Outline) {
     let with = |suite, status| outline.select(|entry| entry.suite == suite && entry.status == status);
     let within = with(Suite::Exact, Status::Within);
+    let equivalent = with(Suite::Exact, Status::Equivalent);
     let timed = [Suite::Perf, Suite::Load].map(|suite| with(suite, Status::Pass));
     let identical = with(Suite::Exact, Status::Pass);
-    if within.len() + timed.concat().len() + identical.len() > 0 {
+    if within.len() + equivalent.len() + timed.concat().len() + identical.len() > 0 {
         page.block("## Passed");
     }
     if !within.is_empty() {
         page.folded(&format!("{} within ULP", counted(within.len(), "view")), |page| rows(page, &within));
+    }
+    if !equivalent.is_empty() {
+        let title = format!("{} with the same distribution", counted(equivalent.len(), "view"));
+        page.folded(&title, |page| rows(page, &equivalent));
     }
     for timed in timed.iter().filter(|timed| !timed.is_empty()) {
         page.folded(&counted(timed.len(), timed[0].suite.noun()), |page| rows(page, timed));

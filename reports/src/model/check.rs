@@ -31,4 +31,7 @@ pub struct CheckRow {
     pub seen: Option<Seen>,
     /// Lines behind the value: each match, each function.
     pub details: Vec<String>,
+    /// In the first row of an oracle: one picture of it beside each view, from the report's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
 }

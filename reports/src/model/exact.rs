@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Cause, Extent, Reason, Seen, Verdict};
+use super::{Build, Cause, Distribution, Extent, Reason, Seen, Verdict};
 
 /// One pose of one view of a case.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,9 @@ pub struct ViewRow {
     pub causes: Option<Vec<Cause>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
+    /// For a stochastic case. Its `buffers` then differ only in what no seed changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub distribution: Option<Distribution>,
     /// For a view that does not differ: a small picture of it, from the report's folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thumbnail: Option<String>,
@@ -65,9 +68,10 @@ pub struct ViewRow {
 }
 
 impl ViewRow {
-    /// Whether any judged buffer or frame differs, or how the page scrolls, or where it leads.
+    /// Whether any judged buffer or frame differs, or how the page scrolls, or where it leads, or its distribution.
     pub fn differs(&self) -> bool {
         self.first_differing_frame.is_some()
+            || self.distribution.as_ref().is_some_and(Distribution::has_moved)
             || !self.scrolling.is_empty()
             || self.page.as_ref().and_then(Page::changed_target).is_some()
             || self.buffers.iter().any(BufferRow::differs)
@@ -277,6 +281,9 @@ pub struct Pictures {
     pub candidate_exr: Option<String>,
     /// A script holding both buffers' samples, which `report.html` can load from disk.
     pub raw: Option<String>,
+    /// The pictures are means over seeds, and the heatmap shows where their difference is significant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub of_means: bool,
 }
 
 /// One picture of every view of a case that has a matrix.

@@ -2,6 +2,7 @@
 
 mod cause;
 mod check;
+mod distribution;
 mod exact;
 mod perf;
 mod reason;
@@ -10,6 +11,7 @@ mod seen;
 
 pub use cause::*;
 pub use check::*;
+pub use distribution::*;
 pub use exact::*;
 pub use perf::*;
 pub use reason::*;

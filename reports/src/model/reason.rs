@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Api, Claim, Class, Elements, Format, ScrollChange, Verdict};
+use super::{Api, Claim, Class, DistributionReason, Elements, Format, ScrollChange, Verdict};
 
 /// One reason for a FAIL or an INCOMPLETE.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -104,6 +104,9 @@ pub enum Reason {
     StillLinked {
         from: Vec<String>,
     },
+    Distribution {
+        distribution: DistributionReason,
+    },
 }
 
 impl Reason {
@@ -124,6 +127,7 @@ impl Reason {
             Self::Check { check } => {
                 !matches!(check, CheckReason::Nothing { .. } | CheckReason::Unjudged { .. })
             }
+            Self::Distribution { distribution } => matches!(distribution, DistributionReason::Moved { .. }),
             Self::Perf { perf } => {
                 matches!(
                     perf,

@@ -1,7 +1,7 @@
 //! Words for the exact suite: how much each buffer differs, where, and against which limit.
 
 use super::figures::{counted, measure, number, percent};
-use super::{Entry, Status, Suite, SweepSheet, Table, Told};
+use super::{Entry, Status, Suite, SweepSheet, Table, Told, distribution};
 use crate::{
     BufferFacts, BufferRow, Build, Class, Elements, Format, Options, Page, Reason, Region, Score, Sweep,
     Verdict, ViewRow,
@@ -27,6 +27,11 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
         view.page.iter().flat_map(|page| &page.leaves_for).map(|(_, url)| format!("It leads to {url}")),
     ));
     notes.extend(diverged.chain(view.notes.iter().cloned()));
+    let tested = view.distribution.as_ref().filter(|distribution| !distribution.buffers.is_empty());
+    notes.extend(tested.map(distribution::note));
+    let scores = (!scored.is_empty()).then(|| scores(&scored, view.intended, options));
+    let (means, aligned): (Vec<_>, Vec<_>) =
+        aligned.partition(|buffer| buffer.pictures.as_ref().is_some_and(|pictures| pictures.of_means));
     let mut gist = view.reasons.first().cloned().unwrap_or_else(|| gist(view, differing.first().copied()));
     let is_difference = matches!(view.because.first(), None | Some(Reason::Differs { .. }));
     if let Some(opening) = opening(view).filter(|_| is_difference) {
@@ -48,9 +53,14 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
         gist,
         reasons: view.reasons.clone(),
         notes,
-        tables: if scored.is_empty() { Vec::new() } else { vec![scores(&scored, view.intended, options)] },
-        buffers: aligned.chain(differing).filter(|buffer| buffer.pictures.is_some()).collect(),
-        opening: opening(view),
+        tables: scores.into_iter().chain(tested.map(distribution::table)).collect(),
+        buffers: aligned
+            .into_iter()
+            .chain(differing)
+            .chain(means)
+            .filter(|buffer| buffer.pictures.is_some())
+            .collect(),
+        opening: opening(view).or(tested.filter(|_| view.reasons.is_empty()).map(distribution::gist)),
         causes: view.causes.as_ref().map(|causes| causes.iter().map(Told::from).collect()),
         thumbnail: view.thumbnail.as_deref(),
         plots: Vec::new(),
@@ -86,6 +96,7 @@ fn opening(view: &ViewRow) -> Option<String> {
 /// Pages are alike if their pictures changed in one way, or not at all, and the same else went wrong in them.
 fn likeness(view: &ViewRow) -> Option<String> {
     let page = view.page.as_ref().filter(|page| page.leaves_for.is_none())?;
+    view.distribution.as_ref().is_none_or(|it| it.findings.is_empty()).then_some(())?;
     let others =
         Vec::from_iter(view.because.iter().filter(|reason| !matches!(reason, Reason::Differs { .. })));
     let is_known = match view.buffers.iter().any(BufferRow::differs) {
@@ -102,6 +113,7 @@ pub fn sweep<'a>(sweep: &'a Sweep, views: &[ViewRow]) -> SweepSheet<'a> {
         let outcome = match status(view) {
             Status::Pass => "identical",
             Status::Within => "within ULP",
+            Status::Equivalent => "one distribution",
             other => other.word(),
         };
         format!("{} {}: {outcome}", view.viewport, values.join(" "))
@@ -111,7 +123,7 @@ pub fn sweep<'a>(sweep: &'a Sweep, views: &[ViewRow]) -> SweepSheet<'a> {
         head: (1..=columns).map(|column| format!("Column {column}")).collect(),
         rows: sweep.views.chunks(columns).map(|row| row.iter().map(cell).collect()).collect(),
     };
-    SweepSheet { case: &sweep.case, sheet: &sweep.sheet, legend }
+    SweepSheet { title: format!("Sweep of {}", sweep.case), sheet: &sweep.sheet, legend }
 }
 
 fn status(view: &ViewRow) -> Status {
@@ -120,6 +132,10 @@ fn status(view: &ViewRow) -> Status {
         Verdict::Pass if view.differs() && view.intended => Status::Intended,
         Verdict::Pass if only_in == Some(Build::Candidate) => Status::Added,
         Verdict::Pass if only_in == Some(Build::Base) => Status::Removed,
+        Verdict::Pass if view.distribution.as_ref().is_some_and(|it| !it.buffers.is_empty()) => {
+            let is_proven = view.distribution.iter().all(|it| it.findings.is_empty());
+            if is_proven { Status::Equivalent } else { Status::Intended }
+        }
         Verdict::Pass if view.buffers.iter().any(pixels_differ) => Status::Within,
         verdict => verdict.into(),
     }
@@ -145,6 +161,9 @@ fn gist(view: &ViewRow, worst: Option<&BufferRow>) -> String {
         }
         if let Some(frame) = view.first_differing_frame {
             return format!("frame {frame} is the first that differs");
+        }
+        if let Some(distribution) = &view.distribution {
+            return distribution::gist(distribution);
         }
         let judged = counted(view.buffers.iter().filter(|buffer| buffer.judged).count(), "judged buffer");
         let declared = if view.intended { ", though declared INTENDED" } else { "" };

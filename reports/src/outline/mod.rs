@@ -1,5 +1,6 @@
 //! A report in words and tables. Every format renders this outline, so they all say the same.
 
+mod distribution;
 mod exact;
 pub mod figures;
 mod perf;
@@ -76,13 +77,15 @@ pub enum Status {
     Removed,
     /// Differs within its class.
     Within,
+    /// Differs by chance alone, in a case that is random by design.
+    Equivalent,
     NotApplicable,
     Pass,
 }
 
 impl Status {
     pub fn word(self) -> &'static str {
-        ["FAIL", "INCOMPLETE", "INTENDED", "ADDED", "REMOVED", "PASS", "n/a", "PASS"][self as usize]
+        ["FAIL", "INCOMPLETE", "INTENDED", "ADDED", "REMOVED", "PASS", "PASS", "n/a", "PASS"][self as usize]
     }
 }
 
@@ -147,6 +150,14 @@ impl Entry<'_> {
         }
     }
 
+    /// What the first of `sheets` shows.
+    pub fn key(&self) -> &'static str {
+        match self.buffers.first().and_then(|row| row.pictures.as_ref()).is_some_and(|it| it.of_means) {
+            true => "base, candidate, and where they differ significantly (orange is brighter, blue darker)",
+            false => "base, candidate, heatmap (blue is drift, red a flip)",
+        }
+    }
+
     /// The name and contact sheet of each buffer that has one.
     pub fn sheets(&self) -> impl Iterator<Item = (&str, &str)> {
         self.buffers
@@ -169,7 +180,7 @@ impl Table {
 
 #[derive(Serialize)]
 pub struct SweepSheet<'a> {
-    pub case: &'a str,
+    pub title: String,
     pub sheet: &'a str,
     /// A cell for each cell of the sheet.
     pub legend: Table,
@@ -196,6 +207,8 @@ impl<'a> Outline<'a> {
         let timed = report.perf.iter().map(|row| perf::entry(row, report));
         let mut entries: Vec<_> = views.chain(checks).chain(timed).collect();
         entries.sort_by_key(|entry| entry.status);
+        let sweeps = report.sweeps.iter().map(|sweep| exact::sweep(sweep, &report.views));
+        let oracles = report.checks.iter().filter_map(|first| oracle_sheet(first, &report.checks));
         Self {
             verdict: report.verdict,
             label: &report.label,
@@ -203,7 +216,7 @@ impl<'a> Outline<'a> {
             facts: run::facts(report),
             warnings: run::warnings(report),
             gaps: &report.gaps,
-            sweeps: report.sweeps.iter().map(|sweep| exact::sweep(sweep, &report.views)).collect(),
+            sweeps: sweeps.chain(oracles).collect(),
             not_verified: run::not_verified(report, &entries),
             blocked: &report.blocked,
             manual: &report.manual,
@@ -214,6 +227,19 @@ impl<'a> Outline<'a> {
     pub fn select(&self, keep: impl Fn(&Entry) -> bool) -> Vec<&Entry<'a>> {
         self.entries.iter().filter(|entry| keep(entry)).collect()
     }
+}
+
+/// The sheet has a row for each row of the check, up to the next with a sheet of its own.
+fn oracle_sheet<'a>(first: &'a CheckRow, checks: &[CheckRow]) -> Option<SweepSheet<'a>> {
+    let rows = checks.iter().filter(|row| row.check == first.check && row.order >= first.order);
+    let rows = rows.take_while(|row| row.sheet.is_none() || row.order == first.order);
+    let cells =
+        |row: &CheckRow| vec![row.name.clone(), check_status(row).word().into(), check_cells(row).remove(0)];
+    Some(SweepSheet {
+        sheet: first.sheet.as_deref()?,
+        title: format!("The oracle of {}", first.check),
+        legend: Table::new(&["Row", "Verdict", "Candidate"], rows.map(cells)),
+    })
 }
 
 /// A check's value in the candidate, its value in the base, and its limit.

@@ -7,13 +7,14 @@ use super::{Entry, Fact, Status, Suite};
 use crate::{Limits, PerfRule, Report, Shard, Side, Verdict, ViewRow};
 
 pub fn tally(report: &Report, entries: &[Entry]) -> String {
-    const WORDS: [(Status, &str); 8] = [
+    const WORDS: [(Status, &str); 9] = [
         (Status::Fail, "failed"),
         (Status::Incomplete, "incomplete"),
         (Status::Intended, "changed as intended"),
         (Status::Added, "added"),
         (Status::Removed, "removed"),
         (Status::Within, "within ULP"),
+        (Status::Equivalent, "with the same distribution"),
         (Status::Pass, "passed"),
         (Status::NotApplicable, "not applicable"),
     ];
@@ -138,7 +139,10 @@ pub fn warnings(report: &Report) -> Vec<String> {
     let software = "Software renderer: these pictures and timings are not those of a GPU.";
     let intended = || report.views.iter().filter(|view| view.intended);
     let has_changed = |view: &&ViewRow| {
-        view.verdict != Verdict::Pass || view.differs() || view.page.iter().any(|page| page.only_in.is_some())
+        view.verdict != Verdict::Pass
+            || view.differs()
+            || view.distribution.iter().any(|it| !it.findings.is_empty())
+            || view.page.iter().any(|page| page.only_in.is_some())
     };
     let changed = BTreeSet::from_iter(intended().filter(has_changed).map(|view| view.case.as_str()));
     let unchanged = &BTreeSet::from_iter(intended().map(|view| view.case.as_str())) - &changed;

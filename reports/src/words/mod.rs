@@ -3,6 +3,7 @@
 mod breach;
 mod cause;
 mod check;
+mod distribution;
 mod perf;
 
 use std::fmt::{Display, Formatter, Result};
@@ -104,6 +105,7 @@ impl Display for Reason {
             }
             Self::Check { check } => check.fmt(f),
             Self::Perf { perf } => perf.fmt(f),
+            Self::Distribution { distribution } => distribution.fmt(f),
             Self::Stored { text, .. } => f.write_str(text),
         }
     }

@@ -71,8 +71,36 @@ pub struct Case {
     /// Regular expressions for the errors, console errors, failed requests and dialogs that are expected.
     #[serde(default)]
     pub ignore_errors: Vec<String>,
+    /// The picture is random by design, so its distribution over seeds is judged, and not its pixels.
+    #[serde(default)]
+    pub stochastic: bool,
+    #[serde(default)]
+    pub seeds: Seeds,
     #[serde(default)]
     pub perf: CasePerf,
+}
+
+/// How a stochastic case is sampled.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct Seeds {
+    /// The query parameter that gets each seed, for a page that seeds itself.
+    pub query: Option<String>,
+    /// The seeds count up from this one. Default 1.
+    pub first: u32,
+    /// What is undecided after so many seeds is INCOMPLETE. From 12 to 1536. Default 48.
+    pub most: u32,
+    /// The change in the light of a whole buffer that a PASS rules out. Default 0.02.
+    pub certify_light: f64,
+    /// The same for its grain, and for each quarter and sixteenth of it. Default 0.1.
+    pub certify_region: f64,
+}
+
+impl Default for Seeds {
+    fn default() -> Self {
+        Self { query: None, first: 1, most: 48, certify_light: 0.02, certify_region: 0.1 }
+    }
 }
 
 fn root() -> String {

@@ -18,7 +18,7 @@ pub const PROBE_COUNTERS: [&str; 9] = [
 ];
 
 /// Something that must hold of the candidate. It has exactly one measure: `buffer`, `value`, `counter`,
-/// `pass_ms`, `agree`, `vectors`, `pattern`, `changed_files` or `pin`.
+/// `pass_ms`, `agree`, `vectors`, `oracle`, `pattern`, `changed_files` or `pin`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
@@ -53,6 +53,7 @@ pub struct Check {
     /// The worst error of functions that the page evaluated on the device, in units of
     /// `2^-23 max(|expected|, 1)`. Functions of the `exact` class must match to the bit.
     pub vectors: Option<Vectors>,
+    pub oracle: Option<Oracle>,
     pub pattern: Option<Pattern>,
     /// Globs that every file changed between the base and the candidate must match.
     pub changed_files: Option<Vec<String>>,
@@ -88,6 +89,7 @@ pub enum PageMeasure<'a> {
     PassMs { renders: u32 },
     Agree(&'a Agree),
     Vectors(&'a Vectors),
+    Oracle(&'a Oracle),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -108,6 +110,7 @@ impl Check {
             self.pass_ms.map(|renders| PageMeasure::PassMs { renders }),
             self.agree.as_ref().map(PageMeasure::Agree),
             self.vectors.as_ref().map(PageMeasure::Vectors),
+            self.oracle.as_ref().map(PageMeasure::Oracle),
         ];
         let on_files = [
             self.pattern.as_ref().map(FileMeasure::Pattern),
@@ -168,6 +171,37 @@ pub struct Vectors {
     pub fixture: String,
     /// The prefix of console lines that hold `{"glsl", "results": ["hex hex"]}` or `{"glsl", "error"}`, one a function.
     pub record: String,
+}
+
+/// A picture from another renderer, which says where a buffer's light should be. It holds its own bounds.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Oracle {
+    /// `page`, `canvas`, `canvas/float`, or a name from the case's `buffers`.
+    pub buffer: String,
+    /// The channels of the buffer whose sum is its density. Default `rgb`, as for the reference.
+    pub channels: Option<String>,
+    /// A PNG, EXR or PPM, from the repository's root. `{key}` stands for the view's value of a key of the matrix.
+    pub reference: String,
+    /// The whole numbers of a PNG or PPM are in proportion to the density, and not sRGB.
+    #[serde(default)]
+    pub linear: bool,
+    /// The least share of the light that both have in the same bins.
+    pub min_parity: Option<f64>,
+    /// The greatest share of the reference's filled bins that the buffer may leave empty.
+    pub max_starved: Option<f64>,
+    /// The greatest share of the reference's light that may lie in those bins.
+    pub max_missing: Option<f64>,
+}
+
+impl Oracle {
+    /// The path of the reference for a view with these values of its matrix.
+    pub fn reference_for(&self, matrix: &[(String, String)]) -> String {
+        matrix
+            .iter()
+            .fold(self.reference.clone(), |path, (key, value)| path.replace(&format!("{{{key}}}"), value))
+    }
 }
 
 /// A regular expression that must not match, or must.

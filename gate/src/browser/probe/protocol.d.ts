@@ -4,7 +4,7 @@ export type Settings = { hidden: boolean, without: string[], gpu_frame_ms: numbe
 /**
  * How long after `date` this scope began.
  */
-elapsed_ms: number, random_by_site: boolean, explains: boolean, live: boolean, weighs: boolean, masks: Array<string>, hide: Array<string>, remove: Array<string>, buffers: Array<WantedBuffer>, 
+elapsed_ms: number, random_by_site: boolean, seed: number, explains: boolean, live: boolean, weighs: boolean, masks: Array<string>, hide: Array<string>, remove: Array<string>, buffers: Array<WantedBuffer>, 
 /**
  * Buffers will be captured, so each drawn canvas is kept.
  */

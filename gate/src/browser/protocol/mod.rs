@@ -33,6 +33,7 @@ pub struct Settings {
     /// How long after `date` this scope began.
     elapsed_ms: f64,
     random_by_site: bool,
+    seed: u32,
     pub explains: bool,
     pub live: bool,
     weighs: bool,
@@ -69,6 +70,7 @@ impl Settings {
             date: emulate.date,
             elapsed_ms: 0.0,
             random_by_site: manner.random_by_site,
+            seed: manner.seed,
             explains: manner.explains,
             live: manner.live,
             weighs: manner.weighs,

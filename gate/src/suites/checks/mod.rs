@@ -2,8 +2,11 @@
 
 pub mod files;
 mod observe;
+pub(crate) mod oracle;
 mod pixels;
 mod vectors;
+
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use ground_gate_reports::CheckRow;
@@ -29,12 +32,22 @@ pub fn judge(
     cand: &Subject,
     graphics: Option<&Graphics>,
 ) -> Result<Vec<CheckRow>> {
+    judge_in(Path::new("."), planned, [base, cand], graphics)
+}
+
+/// `root` is where the references of oracles are taken from.
+pub(crate) fn judge_in(
+    root: &Path,
+    planned: &[PlannedCheck],
+    [base, cand]: [&Subject; 2],
+    graphics: Option<&Graphics>,
+) -> Result<Vec<CheckRow>> {
     let row = |planned: &PlannedCheck| {
         let check = &planned.check;
         let mut row = match (check.measure(), graphics) {
             (Some(Measure::Files(_)), _) => files::run(check, &base.tree, &cand.tree)?,
             (Some(Measure::Page(measure)), Some(graphics)) if planned.judged => {
-                on_page(planned, measure, [base, cand], graphics)
+                on_page(planned, measure, [base, cand], graphics, root)
             }
             (Some(_), _) => CheckRow { limit: check::limit(check), ..CheckRow::default() },
             (None, _) => bail!("the check `{}` needs exactly one measure", check.name),
@@ -54,6 +67,7 @@ fn on_page(
     measure: PageMeasure,
     [base, cand]: [&Subject; 2],
     graphics: &Graphics,
+    root: &Path,
 ) -> CheckRow {
     let check = &planned.check;
     // Of the check's own view, and of the one that it must agree with.
@@ -69,20 +83,26 @@ fn on_page(
         certified.collect()
     };
     let base_is_sound = certificates(base).iter().all(|certificate| certificate.reasons.is_empty());
-    let in_base = take(planned, measure, base).ok().filter(|_| base_is_sound);
+    let in_base = take(planned, measure, base, root).ok().filter(|_| base_is_sound);
 
     let certificates = certificates(cand);
     let seen = certificates.first().and_then(|own| own.seen.clone());
     let mut against: Vec<_> = certificates.into_iter().flat_map(|certificate| certificate.reasons).collect();
     against.dedup();
-    let mut row = check::row(check, in_base, take(planned, measure, cand), against, graphics.is_software());
+    let mut row =
+        check::row(check, in_base, take(planned, measure, cand, root), against, graphics.is_software());
     if let (PageMeasure::Vectors(_), Some(value)) = (measure, &mut row.value) {
         *value += &format!(" on {}", graphics.renderer);
     }
     CheckRow { seen, ..row }
 }
 
-fn take(planned: &PlannedCheck, measure: PageMeasure, subject: &Subject) -> Result<Measured, Unmeasured> {
+fn take(
+    planned: &PlannedCheck,
+    measure: PageMeasure,
+    subject: &Subject,
+    root: &Path,
+) -> Result<Measured, Unmeasured> {
     let (check, view) = (&planned.check, planned.view.as_ref());
     let pose = subject.seen.pose(view, check.at.as_deref())?;
     let answer = || pose.answers[&check.name].clone().map_err(Unmeasured::Nothing);
@@ -98,6 +118,7 @@ fn take(planned: &PlannedCheck, measure: PageMeasure, subject: &Subject) -> Resu
             Measured::of((pose.counters[name] - earlier.map_or(0.0, |pose| pose.counters[name])).into())
         }
         PageMeasure::Vectors(vectors) => vectors::measure(vectors, subject.tree.site, answer()?),
+        PageMeasure::Oracle(reference) => oracle::measure(planned, reference, subject.seen, root),
         _ => Measured::of(answer()?),
     }
 }

@@ -72,6 +72,7 @@ fn wants<'a>(planned: &'a [PlannedCheck], view: &View) -> Vec<Wants<'a>> {
             match measure {
                 PageMeasure::Buffer(stat) => pose.buffers.push(&stat.name),
                 PageMeasure::Agree(agree) => pose.buffers.push(&agree.buffer),
+                PageMeasure::Oracle(oracle) => pose.buffers.push(&oracle.buffer),
                 _ => pose.questions.push(check),
             }
         }

@@ -8,6 +8,7 @@ use ground_gate_reports::{BufferRow, Sweep, ViewRow};
 use ground_gate_scenes::View;
 
 use crate::explain;
+use crate::judge::distribution::Means;
 use crate::judge::{self, Buffer, Paired, Role};
 use crate::pictures::{self, Thumbnail};
 
@@ -43,6 +44,7 @@ pub fn illustrate(rows: &mut [ViewRow], poses: &[Vec<Paired>], dir: &Path) -> Re
         }
         let first = |role| pairs.iter().find(|pair| pair.role == role).map(sides).unwrap_or_default();
         if !row.matrix.is_empty()
+            && row.distribution.is_none()
             && let ([Some(old), Some(new)], _) | (_, [Some(old), Some(new)]) =
                 (first(Role::Canvas), first(Role::Page))
         {
@@ -80,6 +82,32 @@ fn show_differences(row: &mut ViewRow, pairs: &[Paired], (dir, stem): (&Path, &s
             buffer.pictures =
                 Some(pictures::write_difference(dir, &stem, old.as_deref(), new.as_deref(), pick)?);
         }
+    }
+    Ok(())
+}
+
+/// Gives each row of a stochastic view a buffer that only explains for each pair of mean pictures, the most changed first.
+pub fn show_means(rows: &mut [ViewRow], means: &[Vec<Means>], dir: &Path) -> Result<()> {
+    for (pose, (row, means)) in rows.iter_mut().zip(means).enumerate() {
+        let Some(found) = &mut row.distribution else { continue };
+        let mut shown = Vec::new();
+        for (at, Means { name, role, pictures: [old, new] }) in means.iter().enumerate() {
+            let spread = found.buffers.iter_mut().find(|spread| spread.name == *name);
+            let moved = spread.as_ref().map(|spread| spread.moved.clone()).unwrap_or_default();
+            if let Some(spread) =
+                spread.filter(|_| !moved.is_empty() && matches!(role, Role::Page | Role::Canvas))
+            {
+                spread.perceptual_mean = pictures::perceptual_mean(old, new);
+            }
+            let stem = format!("images/{}.{pose}.{at}-{}-{}-mean", row.order, slug(&row.name), slug(name));
+            let pictures = Some(pictures::write_means(dir, &stem, [old, new], &moved)?);
+            shown.push((
+                moved.len(),
+                BufferRow { name: format!("{name}, mean"), pictures, ..BufferRow::default() },
+            ));
+        }
+        shown.sort_by_key(|(moved, _)| std::cmp::Reverse(*moved));
+        row.buffers.extend(shown.into_iter().map(|(_, buffer)| buffer));
     }
     Ok(())
 }

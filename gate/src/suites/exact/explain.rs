@@ -1,7 +1,7 @@
 //! Loads both builds once more, recording, to say why a view differs.
 
 use anyhow::Result;
-use ground_gate_reports::{Build, Reason, Region, ViewRow};
+use ground_gate_reports::{Build, Distribution, Reason, Region, ViewRow};
 use ground_gate_scenes::View;
 
 use super::Candidate;
@@ -24,7 +24,8 @@ struct Witness {
 
 /// The buffers of a row come in a run for its pose, and perhaps another for the page at rest.
 fn split_at_rest(pairs: &[Paired]) -> (&[Paired], &[Paired]) {
-    let second_page = pairs.iter().skip(1).position(|pair| pair.row.name == "page").map(|at| at + 1);
+    let is_page = |pair: &Paired| pair.row.name.trim_end_matches(judge::view::AT_REST) == "page";
+    let second_page = pairs.iter().skip(1).position(is_page).map(|at| at + 1);
     pairs.split_at(second_page.unwrap_or(pairs.len()))
 }
 
@@ -57,7 +58,8 @@ fn give_causes(row: &mut ViewRow, pairs: &[Paired], witnesses: [&Witness; 2], bu
     let sites = builds.map(|build| &build.site);
     let any =
         |of_page: bool| pairs.iter().any(|pair| (pair.role == Role::Page) == of_page && pair.row.differs());
-    let found = any(false).then(|| gpu::explain(witnesses.map(|it| &it.trace), sites[1]));
+    let has_moved = row.distribution.as_ref().is_some_and(Distribution::has_moved);
+    let found = (any(false) || has_moved).then(|| gpu::explain(witnesses.map(|it| &it.trace), sites[1]));
     let gpu::Explanation { mut causes, first_pass } = found.unwrap_or_default();
     row.first_diverged = first_pass.or(row.first_diverged.take());
     if any(true) || !row.scrolling.is_empty() {

@@ -5,6 +5,7 @@ mod explain;
 pub(crate) mod memory;
 mod outside;
 mod rows;
+mod seeds;
 mod view;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use crate::events::Event;
 use crate::judge::{self, Allowance, Coverage};
 use crate::pages::Pages;
 use rows::Judged;
+pub(crate) use seeds::stochastic_rows;
 pub(crate) use view::Builds;
 
 /// The base of one view, and its control.
@@ -80,6 +82,8 @@ pub struct Rules {
 pub(crate) struct Terms {
     pub allowance: Allowance,
     pub intended: Vec<ViewName>,
+    /// In the whole config.
+    pub stochastic_rows: usize,
 }
 
 impl Terms {
@@ -93,6 +97,7 @@ impl From<&Rules> for Terms {
         Self {
             allowance: Allowance { class: *class, limits: *limits, ..Allowance::default() },
             intended: intended.iter().map(|name| ViewName::new(name)).collect(),
+            stochastic_rows: 0,
         }
     }
 }
@@ -185,6 +190,10 @@ impl Stage<'_> {
         view: &View,
         terms: &Terms,
     ) -> Result<Vec<ViewRow>> {
+        if view.case.stochastic {
+            let base = Served::of(reference.baseline.site.clone()).await?;
+            return Ok(self.over_seeds((&base, None), cand, view, terms).await?.rows);
+        }
         let load = self.candidate(cand, view, reference.baseline.manner).await?;
         Ok(self.judge(&reference.baseline, (cand, load, false), view, terms).await?.rows)
     }
@@ -216,9 +225,12 @@ impl Stage<'_> {
         let one = async |view: &View| {
             let mut judged = self.judge_view(builds, view, terms).await?;
             self.explain(builds, view, &mut judged).await?;
-            let Judged { mut rows, poses, unfinished, .. } = judged;
+            let Judged { mut rows, poses, unfinished, means, .. } = judged;
             let dir = report_dir.clone();
-            let illustrate = move || evidence::illustrate(&mut rows, &poses, &dir).map(|cells| (rows, cells));
+            let illustrate = move || {
+                let cells = evidence::illustrate(&mut rows, &poses, &dir)?;
+                evidence::show_means(&mut rows, &means, &dir).map(|()| (rows, cells))
+            };
             let (mut rows, cells) = tokio::task::spawn_blocking(illustrate).await??;
             for row in &mut rows {
                 // The perceptual error has only now been measured.

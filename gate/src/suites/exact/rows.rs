@@ -8,6 +8,7 @@ use ground_gate_scenes::View;
 
 use super::{Baseline, Candidate, Terms};
 use crate::browser::{Keep, Manner, Served};
+use crate::judge::distribution::Means;
 use crate::judge::{self, Coverage, Loads, Paired};
 use crate::suites::Stage;
 
@@ -26,6 +27,8 @@ pub(super) struct Judged {
     pub unfinished: bool,
     /// The digest of the candidate's second load, if it had one.
     pub repeated: Option<blake3::Hash>,
+    /// For each row of a stochastic view.
+    pub means: Vec<Vec<Means>>,
 }
 
 const BY_CALL_SITE: &str = "With one stream of random numbers the builds differed, as they call Math.random a different \
@@ -102,10 +105,7 @@ impl Stage<'_> {
 
         let last = view.case.poses().len() - 1;
         if let Some((rest, pairs)) = rows.split_off(last + 1).pop().zip(poses.split_off(last + 1).pop()) {
-            let has_moved = |load: &Coverage| {
-                load.pose(last).zip(load.pose(last + 1)).is_some_and(|(a, b)| a.first_difference(b).is_some())
-            };
-            let moved = has_moved(base) || has_moved(&load);
+            let moved = base.moved_after(last) || load.moved_after(last);
             judge::view::add_rest(&mut rows[last], rest, moved);
             poses[last].extend(pairs.into_iter().filter(|_| moved));
         }
@@ -114,7 +114,7 @@ impl Stage<'_> {
             row.intended = terms.intends(view, pose);
             judge::view::settle(row, terms.allowance);
         }
-        let unfinished = load.rest.as_ref().or(load.poses.last()).is_some_and(|pose| pose.timers_pending);
-        Ok(Judged { rows, poses, unfinished, repeated: again.and_then(|again| again.digest()) })
+        let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
+        Ok(Judged { rows, poses, unfinished, repeated, means: Vec::new() })
     }
 }

@@ -98,6 +98,10 @@ impl Stage<'_> {
 
     /// A candidate that repeats the base has done what the control is for, so only a difference needs one.
     async fn in_both(&self, builds: Builds<'_>, view: &View, terms: &Terms) -> Result<Judged> {
+        if view.case.stochastic {
+            let committed = builds.committed.map(|committed| (committed, builds.pages));
+            return self.over_seeds((builds.base, committed), plain(builds.cand), view, terms).await;
+        }
         let memory = builds.memories.map(|[base, _]| base).filter(|memory| memory.has(view));
         let in_spare = view.case.page().is_some();
         let base = async {
@@ -151,7 +155,9 @@ impl Stage<'_> {
         let known =
             self.known_problems(builds.committed.unwrap_or(builds.base), builds.pages, view, &load).await?;
         builds.note(Build::Candidate, view, load.digest().filter(|&own| again.digest() == Some(own)));
-        let itself = Baseline::new(load.clone(), Some(again), &builds.cand.site, Some(&known));
+        // A stochastic page may have noise that no seed governs.
+        let again = Some(again).filter(|again| !view.case.stochastic || again.stopped.is_some());
+        let itself = Baseline::new(load.clone(), again, &builds.cand.site, Some(&known));
         let mut judged = self.judge_once(&itself, (cand, load, false), view, terms).await?;
         for row in &mut judged.rows {
             judge::view::without_base(row, terms.allowance);
@@ -161,7 +167,7 @@ impl Stage<'_> {
 
     /// The problems that the committed base has where `load` is. New content is in both of the builds that are
     /// compared, so they would share what it breaks.
-    async fn known_problems(
+    pub(super) async fn known_problems(
         &self,
         committed: &Served,
         pages: &Pages,

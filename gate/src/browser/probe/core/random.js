@@ -9,11 +9,13 @@ const FIRST_SEED = 0x2545f491;
  * @param {number} seed
  */
 function randomStream(seed) {
-  let state = seed;
+  // Each seed of a stochastic case has a sequence of its own, and not a later start in one that they share.
+  const key = Math.imul(settings.seed, 0x7feb352d);
+  let state = seed ^ Math.imul(key ^ (key >>> 15), 0x846ca68b);
   return () => {
     state = (state + 0x9e3779b9) | 0;
     let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    bits = Math.imul(bits ^ (bits >>> 13) ^ key, 0xc2b2ae35);
     return (bits ^ (bits >>> 16)) >>> 0;
   };
 }

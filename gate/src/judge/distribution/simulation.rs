@@ -1,0 +1,111 @@
+//! The rule's error rates, on seeded scenes whose truth is known. `--nocapture` prints them.
+
+use ground_gate_reports::{DistributionReason, Verdict};
+use ground_gate_scenes::Config;
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+use rayon::prelude::*;
+
+use super::{Tally, level, looks, wants_more};
+use crate::judge::pairing::pair_unscored;
+use crate::judge::{Buffer, Pose, Role, Samples, Shot};
+
+const SIDE: u32 = 16;
+
+/// Red points, thrown at a square.
+#[derive(Clone, Copy)]
+struct Scene {
+    /// How many land in a pixel, on average.
+    rate: f64,
+    light: f64,
+    /// A factor on the rate in the first 2x2 pixels.
+    corner: f64,
+}
+
+const DENSE: Scene = Scene { rate: 100.0, light: 1.0, corner: 1.0 };
+const fn stars(count: f64, light: f64) -> Scene {
+    Scene { rate: count / (SIDE * SIDE) as f64, light, corner: 1.0 }
+}
+
+impl Scene {
+    fn draw(self, random: &mut Pcg32) -> Pose {
+        let mut unit = || (f64::from(random.next_u32()) + 0.5) / 2.0_f64.powi(32);
+        let mut samples = vec![0.0; (4 * SIDE * SIDE) as usize];
+        for at in 0..SIDE * SIDE {
+            let rate = self.rate * if at % SIDE < 2 && at / SIDE < 2 { self.corner } else { 1.0 };
+            let mut count = 0.0;
+            if rate > 20.0 {
+                count = (rate + (-2.0 * rate * unit().ln()).sqrt() * (std::f64::consts::TAU * unit()).cos())
+                    .round();
+            } else {
+                let mut left = rate + unit().ln();
+                while left > 0.0 {
+                    (count, left) = (count + 1.0, left + unit().ln());
+                }
+            }
+            samples[4 * at as usize] = (count * self.light) as f32;
+        }
+        let buffer = Buffer { width: SIDE, height: SIDE, samples: Samples::F32(samples) };
+        Pose { shots: vec![Shot::new("light", Role::Named, buffer)], ..Pose::default() }
+    }
+}
+
+/// The shares of `runs` that pass, are incomplete and fail.
+fn rates(name: &str, [base, candidate]: [Scene; 2], runs: u64) -> [f64; 3] {
+    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let run = |run: u64| {
+        let (mut random, mut tally) = (Pcg32::new(run, 7), Tally::default());
+        for look in looks(case.seeds.most) {
+            while tally.seeds < look {
+                tally.add(&pair_unscored(&base.draw(&mut random), &candidate.draw(&mut random)));
+            }
+            let (found, steady) = tally.conclude(case, level(case.seeds.most, 1));
+            let has_moved = matches!(found.findings.first(), Some(DistributionReason::Moved { .. }));
+            if has_moved || steady[0].row.differs() {
+                return Verdict::Fail;
+            } else if found.findings.is_empty() && (!wants_more(&found) || look == case.seeds.most) {
+                return Verdict::Pass;
+            }
+        }
+        Verdict::Incomplete
+    };
+    let verdicts: Vec<_> = (0..runs).into_par_iter().map(run).collect();
+    let share = |verdict| verdicts.iter().filter(|&&own| own == verdict).count() as f64 / runs as f64;
+    let rates = [Verdict::Pass, Verdict::Incomplete, Verdict::Fail].map(share);
+    println!("{name}, {runs} runs: pass, incomplete, fail {:.1?}%", rates.map(|rate| 100.0 * rate));
+    rates
+}
+
+fn false_fails(runs: u64) {
+    let [passes, _, fails] = rates("dense", [DENSE; 2], runs);
+    assert!(passes >= 0.98 && fails <= 0.01);
+    for count in [1000.0, 60.0, 3.0] {
+        assert!(rates(&format!("{count} stars"), [stars(count, 1.0); 2], runs)[2] <= 0.01);
+    }
+}
+
+fn faults(runs: u64) {
+    let scenes = [
+        ("dense, 2% brighter", [DENSE, Scene { light: 1.02, ..DENSE }]),
+        ("dense, a quarter of the points", [DENSE, Scene { rate: 25.0, light: 4.0, ..DENSE }]),
+        ("dense, 20% more in one cell of 64", [DENSE, Scene { corner: 1.2, ..DENSE }]),
+        ("1000 stars, half as many, twice as bright", [stars(1000.0, 1.0), stars(500.0, 2.0)]),
+        ("60 stars, 30% more", [stars(60.0, 1.0), stars(78.0, 1.0)]),
+    ];
+    for (name, scenes) in scenes {
+        assert!(rates(name, scenes, runs)[2] >= 0.9, "{name}");
+    }
+}
+
+#[test]
+fn unchanged_scenes_do_not_fail_and_faults_do() {
+    false_fails(10);
+    faults(2);
+}
+
+#[test]
+#[ignore = "make soak"]
+fn at_most_one_unchanged_run_in_a_hundred_fails_whether_dense_or_sparse() {
+    false_fails(2000);
+    faults(200);
+}

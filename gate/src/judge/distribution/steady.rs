@@ -1,0 +1,60 @@
+//! The pixels that no seed changes, and that differ between the builds. Means over cells would miss a changed word.
+
+use crate::judge::{Buffer, Samples};
+
+/// The pixels that have had the same two values under every seed, and whether the builds ever swapped them.
+pub(super) struct Steady(Vec<(u32, bool)>);
+
+fn pixel(buffer: &Buffer, at: u32) -> &[u8] {
+    let size = buffer.bytes().len() / buffer.pixels();
+    &buffer.bytes()[at as usize * size..][..size]
+}
+
+impl Steady {
+    /// `first` are the base's and the candidate's buffers under the first seed.
+    pub fn new(first: [&Buffer; 2]) -> Self {
+        let differing =
+            (0..first[0].pixels() as u32).filter(|&at| pixel(first[0], at) != pixel(first[1], at));
+        Self(differing.map(|at| (at, false)).collect())
+    }
+
+    pub fn add(&mut self, first: [&Buffer; 2], later: [&Buffer; 2]) {
+        self.0.retain_mut(|(at, swapped)| {
+            let [[old, new], now] = [first, later].map(|pair| pair.map(|buffer| pixel(buffer, *at)));
+            *swapped |= now == [new, old];
+            now == [new, old] || now == [old, new]
+        });
+        self.0.shrink_to_fit();
+    }
+
+    fn pixels(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter(|(_, swapped)| !swapped).map(|(at, _)| *at as usize)
+    }
+
+    pub fn count(&self) -> usize {
+        self.pixels().count()
+    }
+
+    /// The most that the chance of so many can be, by Markov's inequality: a pixel that is a coin toss in both builds
+    /// may fall the same way each time.
+    pub fn chance(&self, seeds: u32) -> f64 {
+        self.0.len() as f64 * 0.5_f64.powi(seeds as i32 - 1) / self.count().max(1) as f64
+    }
+
+    /// The base's first buffer, with these pixels from the candidate's.
+    pub fn applied(&self, [base, candidate]: [&Buffer; 2]) -> Buffer {
+        let mut changed = base.clone();
+        let bytes: &mut [u8] = match &mut changed.samples {
+            Samples::U8(samples) => samples,
+            Samples::U16(samples) => bytemuck::cast_slice_mut(samples),
+            Samples::F16(samples) => bytemuck::cast_slice_mut(samples),
+            Samples::F32(samples) => bytemuck::cast_slice_mut(samples),
+            Samples::U32(samples) => bytemuck::cast_slice_mut(samples),
+        };
+        for at in self.pixels() {
+            let new = pixel(candidate, at as u32);
+            bytes[at * new.len()..][..new.len()].copy_from_slice(new);
+        }
+        changed
+    }
+}

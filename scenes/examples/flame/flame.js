@@ -1,0 +1,105 @@
+/** Plays the chaos game on the GPU. Each point keeps its place and colour, and adds its light to a density. */
+
+import { canvas, gl, program, target } from "./gl.js";
+
+/**
+ * @typedef {object} Transform
+ * @property {number} weight
+ * @property {number[]} colour
+ * @property {number} fade How far a point's colour moves towards this one's.
+ * @property {number[]} affine
+ * @property {number} [linear]
+ * @property {number} [spherical]
+ * @property {number} [bubble]
+ */
+/** @typedef {{ centre: [number, number], radius: number, exposure: number }} View */
+
+/** How many points there are, and the light of each. */
+const [POINTS_PER_PIXEL, LIGHT] = [1, 1];
+/** The first phase moves every point so many times, unseen, to bring it onto the flame. */
+const FILLING = 40;
+/** After it, each frame moves one of so many shares of the points, so many times. */
+const [SHARES, STEPS] = [4, 12];
+/** By then the picture is smooth. */
+const FRAMES = 600;
+
+/** @type {[{ transforms: Transform[], views: Record<string, View> }, ...Awaited<ReturnType<typeof program>>[]]} */
+const [{ transforms, views }, step, plot, show] = await Promise.all([
+  fetch("flame.json").then((response) => response.json()),
+  program("screen", "step"),
+  program("plot", "plot"),
+  program("screen", "show"),
+]);
+const query = new URLSearchParams(location.search);
+const view = views[query.get("view") ?? ""] ?? views.whole;
+const seed = Number(query.get("seed") ?? Math.random() * 2 ** 32);
+
+const [width, height] = [innerWidth, innerHeight].map((side) => Math.round(side * devicePixelRatio));
+Object.assign(canvas, { width, height });
+const rows = Math.ceil((height * POINTS_PER_PIXEL) / SHARES);
+/** A pixel of these is a point. They take turns to be read and written. */
+const states = [0, 1].map(() => target(gl.RGBA32F, width, rows * SHARES));
+const density = target(gl.RGBA32F, width, height);
+let [moves, plotted] = [0, 0];
+
+function setUp() {
+  const inStep = step();
+  const total = transforms.reduce((sum, { weight }) => sum + weight, 0);
+  let chance = 0;
+  for (const [at, { weight, affine, colour, fade, linear = 0, spherical = 0, bubble = 0 }] of transforms.entries()) {
+    chance += weight / total;
+    gl.uniform3fv(inStep(`across[${at}]`), affine.slice(0, 3));
+    gl.uniform3fv(inStep(`down[${at}]`), affine.slice(3));
+    gl.uniform4f(inStep(`variations[${at}]`), linear, spherical, bubble, chance);
+    gl.uniform4fv(inStep(`colours[${at}]`), [...colour, fade]);
+  }
+  gl.uniform1ui(inStep("seed"), seed);
+  const inPlot = plot();
+  gl.uniform4f(inPlot("view"), ...view.centre, height / width / view.radius, 1 / view.radius);
+  gl.uniform1f(inPlot("light"), LIGHT);
+  gl.blendFunc(gl.ONE, gl.ONE);
+}
+
+/**
+ * Moves the points of some rows from one state to the other.
+ * @param {number} from
+ * @param {number} first
+ * @param {number} count
+ */
+function move(from, first, count) {
+  gl.uniform1ui(step()("move"), moves++);
+  gl.disable(gl.BLEND);
+  gl.bindTexture(gl.TEXTURE_2D, states[from].texture);
+  gl.bindFramebuffer(gl.FRAMEBUFFER, states[1 - from].framebuffer);
+  gl.viewport(0, first, width, count);
+  gl.drawArrays(gl.TRIANGLES, 0, 3);
+}
+
+/** @param {number} share */
+function advance(share) {
+  for (let turn = 0; turn < STEPS; turn++) {
+    move(turn % 2, share * rows, rows);
+    plot();
+    gl.enable(gl.BLEND);
+    gl.bindTexture(gl.TEXTURE_2D, states[1 - (turn % 2)].texture);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, density.framebuffer);
+    gl.viewport(0, 0, width, height);
+    gl.drawArrays(gl.POINTS, share * rows * width, rows * width);
+    plotted++;
+  }
+}
+
+function draw(frame = 0) {
+  advance(frame % SHARES);
+  gl.uniform1f(show()("exposure"), (view.exposure * SHARES) / plotted);
+  gl.disable(gl.BLEND);
+  gl.bindTexture(gl.TEXTURE_2D, density.texture);
+  gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+  gl.drawArrays(gl.TRIANGLES, 0, 3);
+  if (frame < FRAMES) requestAnimationFrame(() => draw(frame + 1));
+}
+
+setUp();
+// The first two moves scatter the points. Every count is even, so a share always starts in the first state.
+for (let turn = 0; turn < 2 + FILLING; turn++) move(turn % 2, 0, rows * SHARES);
+requestAnimationFrame(() => draw());
