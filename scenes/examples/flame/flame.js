@@ -5,21 +5,27 @@ import { canvas, gl, program, target } from "./gl.js";
 /**
  * @typedef {object} Transform
  * @property {number} weight
- * @property {number[]} colour
+ * @property {number[]} colour Shares of red, green and blue.
  * @property {number} fade How far a point's colour moves towards this one's.
  * @property {number[]} affine
  * @property {number} [linear]
  * @property {number} [spherical]
  * @property {number} [bubble]
  */
-/** @typedef {{ centre: [number, number], radius: number, exposure: number }} View */
+/**
+ * @typedef {object} View
+ * @property {[number, number]} centre
+ * @property {number} radius Half its height.
+ * @property {number} exposure
+ * @property {number} plots In each frame. It is even, so that a share ends in the state that it began in.
+ */
 
 /** How many points there are, and the light of each. */
 const [POINTS_PER_PIXEL, LIGHT] = [1, 1];
 /** The first phase moves every point so many times, unseen, to bring it onto the flame. */
-const FILLING = 40;
-/** After it, each frame moves one of so many shares of the points, so many times. */
-const [SHARES, STEPS] = [4, 12];
+const FILLING = 48;
+/** After it, each frame takes one of so many shares of the points, and plots them after every few moves. */
+const [SHARES, MOVES] = [4, 4];
 /** By then the picture is smooth. */
 const FRAMES = 600;
 
@@ -40,19 +46,22 @@ const rows = Math.ceil((height * POINTS_PER_PIXEL) / SHARES);
 /** A pixel of these is a point. They take turns to be read and written. */
 const states = [0, 1].map(() => target(gl.RGBA32F, width, rows * SHARES));
 const density = target(gl.RGBA32F, width, height);
-let [moves, plotted] = [0, 0];
+let [passes, plotted] = [0, 0];
 
 function setUp() {
   const inStep = step();
-  const total = transforms.reduce((sum, { weight }) => sum + weight, 0);
-  let chance = 0;
-  for (const [at, { weight, affine, colour, fade, linear = 0, spherical = 0, bubble = 0 }] of transforms.entries()) {
-    chance += weight / total;
-    gl.uniform3fv(inStep(`across[${at}]`), affine.slice(0, 3));
-    gl.uniform3fv(inStep(`down[${at}]`), affine.slice(3));
-    gl.uniform4f(inStep(`variations[${at}]`), linear, spherical, bubble, chance);
-    gl.uniform4fv(inStep(`colours[${at}]`), [...colour, fade]);
+  /** @type {Record<string, (transform: Transform) => number[]>} */
+  const columns = {
+    across: ({ affine }) => affine.slice(0, 3),
+    down: ({ affine }) => affine.slice(3),
+    variations: ({ linear = 0, spherical = 0, bubble = 0 }) => [linear, spherical, bubble],
+    colours: ({ colour: [red, green], fade }) => [red, green, fade],
+  };
+  for (const [name, column] of Object.entries(columns)) {
+    gl.uniformMatrix4x3fv(inStep(name), false, transforms.flatMap(column));
   }
+  const upTo = (/** @type {number} */ last) => transforms.slice(0, last + 1).reduce((sum, it) => sum + it.weight, 0);
+  gl.uniform4fv(inStep("chances"), transforms.map((_, at) => upTo(at) / upTo(3)));
   gl.uniform1ui(inStep("seed"), seed);
   const inPlot = plot();
   gl.uniform4f(inPlot("view"), ...view.centre, height / width / view.radius, 1 / view.radius);
@@ -65,9 +74,12 @@ function setUp() {
  * @param {number} from
  * @param {number} first
  * @param {number} count
+ * @param {number} moves
  */
-function move(from, first, count) {
-  gl.uniform1ui(step()("move"), moves++);
+function move(from, first, count, moves) {
+  const inStep = step();
+  gl.uniform1ui(inStep("pass"), passes++);
+  gl.uniform1i(inStep("moves"), moves);
   gl.disable(gl.BLEND);
   gl.bindTexture(gl.TEXTURE_2D, states[from].texture);
   gl.bindFramebuffer(gl.FRAMEBUFFER, states[1 - from].framebuffer);
@@ -77,8 +89,8 @@ function move(from, first, count) {
 
 /** @param {number} share */
 function advance(share) {
-  for (let turn = 0; turn < STEPS; turn++) {
-    move(turn % 2, share * rows, rows);
+  for (let turn = 0; turn < view.plots; turn++) {
+    move(turn % 2, share * rows, rows, MOVES);
     plot();
     gl.enable(gl.BLEND);
     gl.bindTexture(gl.TEXTURE_2D, states[1 - (turn % 2)].texture);
@@ -100,6 +112,5 @@ function draw(frame = 0) {
 }
 
 setUp();
-// The first two moves scatter the points. Every count is even, so a share always starts in the first state.
-for (let turn = 0; turn < 2 + FILLING; turn++) move(turn % 2, 0, rows * SHARES);
+move(1, 0, rows * SHARES, FILLING);
 requestAnimationFrame(() => draw());

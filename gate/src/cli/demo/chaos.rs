@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::judge::{Buffer, Samples};
 use crate::pictures;
 
-const BINS: [u32; 2] = [128, 72];
+const BINS: [u32; 2] = [80, 45];
 const STEPS: usize = 4_000_000;
 /// The steps that bring a point onto the flame.
 const SETTLING: usize = 200;
