@@ -113,3 +113,28 @@ fn keys_for_a_whole_site_say_what_is_wrong_with_them() {
         refused(&format!("{CLEAN}{keys}"), &[words]);
     }
 }
+
+#[test]
+fn seeds_and_oracles_that_could_not_work_are_refused() {
+    refused(&format!("{CLEAN}seeds.most = 24"), &["add `stochastic = true`"]);
+    for (keys, words) in [
+        ("every_frame = true", "keep one"),
+        ("seeds.most = 11", "from 12 to 1536"),
+        ("seeds.first = 0", "from 1 to"),
+        ("seeds.certify_light = 5", "write 5% as 0.05"),
+        ("seeds.query = '?seed='", "alone"),
+        ("seeds.query = 's'\nmatrix.s = [1]", "key of the matrix"),
+    ] {
+        refused(&format!("{CLEAN}stochastic = true\n{keys}"), &[words]);
+    }
+    let check =
+        format!("{CLEAN}matrix.view = [1]\n[[check]]\nname = 'a'\ncase = 'été'\noracle.buffer = 'canvas'\n");
+    for (keys, words) in [
+        ("oracle.reference = 'a.png'", "could never fail"),
+        ("oracle.reference = 'a.png'\nmin = 0.9", "its own bounds"),
+        ("oracle.reference = 'a.png'\noracle.min_parity = 95", "write 95% as 0.95"),
+        ("oracle.reference = '{veiw}.png'\noracle.min_parity = 0.9", "view"),
+    ] {
+        refused(&format!("{check}{keys}"), &[words]);
+    }
+}

@@ -5,6 +5,7 @@ mod calibrate;
 mod generate;
 mod glass;
 mod points;
+mod random;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,7 +1,15 @@
 /** The outline as report.html receives it. The Rust types in outline/ and model/ are the source of these. */
 
 export type Status =
-  "fail" | "incomplete" | "intended" | "within" | "equivalent" | "added" | "removed" | "not-applicable" | "pass";
+  | "fail"
+  | "incomplete"
+  | "intended"
+  | "within"
+  | "equivalent"
+  | "added"
+  | "removed"
+  | "not-applicable"
+  | "pass";
 export type Format = "u8" | "u16" | "f16" | "f32" | "u32";
 export type Arm = "base" | "candidate" | "control";
 export type Layer = "base" | "candidate" | "heatmap" | "signed";
@@ -14,7 +22,9 @@ export type Plot = {
   floor: number | null;
 };
 
-export type Pictures = Partial<Record<Layer | "sheet" | "base_exr" | "candidate_exr" | "raw", string | null>> & { of_means?: boolean };
+export type Pictures = Partial<
+  Record<Layer | "sheet" | "base_exr" | "candidate_exr" | "raw", string | null>
+> & { of_means?: boolean };
 
 export interface BufferRow {
   name: string;

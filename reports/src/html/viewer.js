@@ -12,7 +12,11 @@ import { Stage } from "./stage.js";
 const BLINK_MS = 600;
 const BASE = /** @type {const} */ ({ caption: "Base", left: "base" });
 const CANDIDATE = /** @type {const} */ ({ caption: "Candidate", left: "candidate" });
-const HEATMAP = /** @type {const} */ ({ caption: "Heatmap: blue is drift, red a flip", ofMeans: "Significant changes: orange is brighter, blue darker", left: "heatmap" });
+const HEATMAP = /** @type {const} */ ({
+  caption: "Heatmap: blue is drift, red a flip",
+  ofMeans: "Significant changes: orange is brighter, blue darker",
+  left: "heatmap",
+});
 const SIGNED = /** @type {const} */ ({
   caption: "Signed difference: orange where the candidate is brighter, blue where darker",
   left: "signed",

@@ -60,8 +60,12 @@ function setUp() {
   for (const [name, column] of Object.entries(columns)) {
     gl.uniformMatrix4x3fv(inStep(name), false, transforms.flatMap(column));
   }
-  const upTo = (/** @type {number} */ last) => transforms.slice(0, last + 1).reduce((sum, it) => sum + it.weight, 0);
-  gl.uniform4fv(inStep("chances"), transforms.map((_, at) => upTo(at) / upTo(3)));
+  const upTo = (/** @type {number} */ last) =>
+    transforms.slice(0, last + 1).reduce((sum, it) => sum + it.weight, 0);
+  gl.uniform4fv(
+    inStep("chances"),
+    transforms.map((_, at) => upTo(at) / upTo(3)),
+  );
   gl.uniform1ui(inStep("seed"), seed);
   const inPlot = plot();
   gl.uniform4f(inPlot("view"), ...view.centre, height / width / view.radius, 1 / view.radius);

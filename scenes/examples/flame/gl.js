@@ -26,7 +26,10 @@ async function compile(type, file) {
  */
 export async function program(vertex, fragment) {
   const linked = gl.createProgram();
-  const stages = [compile(gl.VERTEX_SHADER, `${vertex}.vert`), compile(gl.FRAGMENT_SHADER, `${fragment}.frag`)];
+  const stages = [
+    compile(gl.VERTEX_SHADER, `${vertex}.vert`),
+    compile(gl.FRAGMENT_SHADER, `${fragment}.frag`),
+  ];
   for (const shader of await Promise.all(stages)) gl.attachShader(linked, shader);
   gl.linkProgram(linked);
   if (!gl.getProgramParameter(linked, gl.LINK_STATUS)) throw new Error(`${gl.getProgramInfoLog(linked)}`);

@@ -28,7 +28,7 @@ const fn stars(count: f64, light: f64) -> Scene {
 }
 
 impl Scene {
-    fn draw(self, random: &mut Pcg32) -> Pose {
+    fn draw(self, random: &mut Pcg32) -> Vec<f32> {
         let mut unit = || (f64::from(random.next_u32()) + 0.5) / 2.0_f64.powi(32);
         let mut samples = vec![0.0; (4 * SIDE * SIDE) as usize];
         for at in 0..SIDE * SIDE {
@@ -45,9 +45,13 @@ impl Scene {
             }
             samples[4 * at as usize] = (count * self.light) as f32;
         }
-        let buffer = Buffer { width: SIDE, height: SIDE, samples: Samples::F32(samples) };
-        Pose { shots: vec![Shot::new("light", Role::Named, buffer)], ..Pose::default() }
+        samples
     }
+}
+
+fn pose(samples: Vec<f32>) -> Pose {
+    let buffer = Buffer { width: SIDE, height: SIDE, samples: Samples::F32(samples) };
+    Pose { shots: vec![Shot::new("light", Role::Named, buffer)], ..Pose::default() }
 }
 
 /// The shares of `runs` that pass, are incomplete and fail.
@@ -57,7 +61,7 @@ fn rates(name: &str, [base, candidate]: [Scene; 2], runs: u64) -> [f64; 3] {
         let (mut random, mut tally) = (Pcg32::new(run, 7), Tally::default());
         for look in looks(case.seeds.most) {
             while tally.seeds < look {
-                tally.add(&pair_unscored(&base.draw(&mut random), &candidate.draw(&mut random)));
+                tally.add(&pair_unscored(&pose(base.draw(&mut random)), &pose(candidate.draw(&mut random))));
             }
             let (found, steady) = tally.conclude(case, level(case.seeds.most, 1));
             let has_moved = matches!(found.findings.first(), Some(DistributionReason::Moved { .. }));
@@ -108,4 +112,21 @@ fn unchanged_scenes_do_not_fail_and_faults_do() {
 fn at_most_one_unchanged_run_in_a_hundred_fails_whether_dense_or_sparse() {
     false_fails(2000);
     faults(200);
+}
+
+#[test]
+fn a_nan_under_one_seed_is_no_pass() {
+    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
+    for seed in 0..12 {
+        let [base, mut candidate] = [(); 2].map(|()| DENSE.draw(&mut random));
+        if seed == 5 {
+            candidate[9] = f32::NAN;
+        }
+        tally.add(&pair_unscored(&pose(base), &pose(candidate)));
+    }
+    assert_eq!(
+        tally.conclude(case, 0.01).0.findings,
+        [DistributionReason::NonFinite { buffer: "light".into() }]
+    );
 }
