@@ -34,10 +34,13 @@ impl Strip {
             });
             labelled(&canvas, label)
         };
-        let difference = |wanted: f64, own: f64| match own - wanted {
-            _ if own == 0.0 && wanted > 0.0 => STARVED,
-            more => if more > 0.0 { BRIGHTER } else { DARKER }
-                .map(|it| (f64::from(it) * (4.0 * more.abs()).min(1.0)) as u8),
+        let difference = |wanted: f64, own: f64| {
+            let tint = match own - wanted {
+                _ if own == 0.0 => STARVED,
+                0.0.. => BRIGHTER,
+                _ => DARKER,
+            };
+            tint.map(|it| (f64::from(it) * (4.0 * (own - wanted).abs()).min(1.0)) as u8)
         };
         Self([
             panel("Oracle", &|wanted, _| [(255.0 * wanted) as u8; 3]),

@@ -6,8 +6,9 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::signs::{self, Differences};
 use super::statistics::{Measured, scales, statistics};
 
-/// The share of unchanged runs that may fail, split over the looks and the rows.
-const RUN_LEVEL: f64 = 0.01;
+/// The share of unchanged runs that this test may fail, split over the looks and the rows. A sparse scene takes every
+/// look, and so all of it. It is under 1% to leave room for the test of steady pixels.
+const RUN_LEVEL: f64 = 0.007;
 const FIRST_LOOK: u32 = 12;
 /// A smaller change is no failure, however certain.
 const LEAST_CHANGE: f64 = 1e-3;

@@ -118,7 +118,7 @@ fn at_most_one_unchanged_run_in_a_hundred_fails_whether_dense_or_sparse() {
 fn a_nan_under_one_seed_is_no_pass() {
     let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
     let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
-    for seed in 0..12 {
+    for seed in 0..24 {
         let [base, mut candidate] = [(); 2].map(|()| DENSE.draw(&mut random));
         if seed == 5 {
             candidate[9] = f32::NAN;
@@ -129,4 +129,19 @@ fn a_nan_under_one_seed_is_no_pass() {
         tally.conclude(case, 0.01).0.findings,
         [DistributionReason::NonFinite { buffer: "light".into() }]
     );
+}
+
+#[test]
+fn one_steady_pixel_over_the_noise_of_either_build_is_seen() {
+    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    for side in 0..2 {
+        let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
+        for _ in 0..12 {
+            let mut sides = [(); 2].map(|()| DENSE.draw(&mut random));
+            sides[side][8] = 100.5;
+            let [base, candidate] = sides.map(pose);
+            tally.add(&pair_unscored(&base, &candidate));
+        }
+        assert_eq!(tally.conclude(case, 0.01).1[0].row.score.as_ref().map(|score| score.differing), Some(1));
+    }
 }

@@ -1,9 +1,11 @@
-//! The pixels that no seed changes, and that differ between the builds. Means over cells would miss a changed word.
+//! The pixels that no seed changes in one build, and that the other never has. Means over cells would miss a changed
+//! word, or a label drawn over the noise.
 
 use crate::judge::{Buffer, Samples};
 
-/// The pixels that have had the same two values under every seed, and whether the builds ever swapped them.
-pub(super) struct Steady(Vec<(u32, bool)>);
+/// A pixel, and what became of the value that each build gave it under the first seed. That is `None` unless exactly
+/// one build had it under every seed, and else whether it ever changed sides.
+pub(super) struct Steady(Vec<(u32, [Option<bool>; 2])>);
 
 fn pixel(buffer: &Buffer, at: u32) -> &[u8] {
     let size = buffer.bytes().len() / buffer.pixels();
@@ -15,20 +17,22 @@ impl Steady {
     pub fn new(first: [&Buffer; 2]) -> Self {
         let differing =
             (0..first[0].pixels() as u32).filter(|&at| pixel(first[0], at) != pixel(first[1], at));
-        Self(differing.map(|at| (at, false)).collect())
+        Self(differing.map(|at| (at, [Some(false); 2])).collect())
     }
 
     pub fn add(&mut self, first: [&Buffer; 2], later: [&Buffer; 2]) {
-        self.0.retain_mut(|(at, swapped)| {
-            let [[old, new], now] = [first, later].map(|pair| pair.map(|buffer| pixel(buffer, *at)));
-            *swapped |= now == [new, old];
-            now == [new, old] || now == [old, new]
+        self.0.retain_mut(|(at, values)| {
+            for (side, value) in values.iter_mut().enumerate() {
+                let has = later.map(|buffer| pixel(buffer, *at) == pixel(first[side], *at));
+                *value = value.filter(|_| has[0] != has[1]).map(|swapped| swapped || has[1 - side]);
+            }
+            *values != [None; 2]
         });
         self.0.shrink_to_fit();
     }
 
     fn pixels(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().filter(|(_, swapped)| !swapped).map(|(at, _)| *at as usize)
+        self.0.iter().filter(|(_, values)| values.contains(&Some(false))).map(|(at, _)| *at as usize)
     }
 
     pub fn count(&self) -> usize {

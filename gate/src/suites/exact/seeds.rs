@@ -17,8 +17,8 @@ use crate::suites::Stage;
 const FIRST_SEEDS: u32 = 3;
 /// Of each build, over all its seeds.
 const MOST_PROBLEMS: usize = 1000;
-const STEADY: &str = "Pixels that no seed changes are held to the class. Their pictures are of the base under the first \
-                      seed, and of that with those pixels from the candidate.";
+const STEADY: &str = "Pixels that no seed changes, in one build or both, are held to the class. Their pictures are of the \
+                      base under the first seed, and of that with those pixels from the candidate.";
 
 /// The rows that share a run's false FAILs. They are the config's, so a view has one verdict alone, in a shard or with all.
 pub(crate) fn stochastic_rows(config: &Config) -> usize {

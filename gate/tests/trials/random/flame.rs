@@ -21,6 +21,6 @@ fn another_generator_passes_and_each_fault_fails() {
     let parities = Vec::from_iter(report.checks.iter().map(|row| parity(row).unwrap()));
     let [whole, .., deep] = parities[..] else { panic!() };
     assert!(whole > 0.95 && deep < 0.9, "{parities:?}");
-    assert_eq!([report.checks[0].verdict, report.checks[3].verdict], [Verdict::Pass, Verdict::Fail]);
+    assert_eq!([0, 3].map(|at| report.checks[at].verdict), [Some(Verdict::Pass), Some(Verdict::Fail)]);
     assert_eq!(report.views[3].verdict, Verdict::Fail);
 }

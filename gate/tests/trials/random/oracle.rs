@@ -60,7 +60,7 @@ fn each_format_is_read_each_bound_can_fail_and_a_useless_reference_is_incomplete
 
     let run = sandbox.run_dists(&[]);
     for (row, (file, _, verdict, words)) in run.exits(1).report().checks.iter().zip(checks) {
-        assert!(row.verdict == verdict && format!("{row:?}").contains(words), "{file}: {row:#?}");
+        assert!(row.verdict == Some(verdict) && format!("{row:?}").contains(words), "{file}: {row:#?}");
     }
     assert!(run.out.join(run.check("0").sheet.unwrap()).is_file());
 }
