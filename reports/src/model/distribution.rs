@@ -91,6 +91,10 @@ pub enum Statistic {
     /// The root mean square of the difference between neighbouring pixels.
     #[default]
     Grain,
+    /// The same between pixels so far apart, which tells the direction of streaks and the size of clumps.
+    Texture { across: isize, down: usize },
+    /// The same for the differences between a pixel's colours, which tells grey noise from coloured.
+    ColourGrain,
     /// The share of pixels with a NaN or an infinity.
     NonFinite,
 }

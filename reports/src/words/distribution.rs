@@ -22,6 +22,10 @@ impl Display for Statistic {
                 write!(f, "the {} in column {column}, row {row} of {side}x{side}", name(channel))
             }
             Self::Grain => f.write_str("its grain"),
+            Self::Texture { across, down } => {
+                write!(f, "its grain between pixels {across} across and {down} down")
+            }
+            Self::ColourGrain => f.write_str("the colour in its grain"),
             Self::NonFinite => f.write_str("its NaNs and infinities"),
         }
     }

@@ -105,10 +105,16 @@ fn largest(shifts: impl Iterator<Item = Shift>) -> Option<Shift> {
     shifts.max_by(|a, b| a.change.abs().total_cmp(&b.change.abs()))
 }
 
-/// Of what has moved: the whole buffer's light, the cell that moved most, and the rest.
+/// Of what has moved: the whole buffer's light and grain, and the cell or the texture that moved most.
 pub(super) fn most_telling(moved: &[Shift]) -> Vec<Shift> {
-    let (cells, mut others): (Vec<Shift>, Vec<Shift>) =
+    let (cells, others): (Vec<Shift>, Vec<Shift>) =
         moved.iter().partition(|shift| matches!(shift.statistic, Statistic::Light { side: 2.., .. }));
-    others.extend(largest(cells.into_iter()));
-    others
+    let (textures, mut telling): (Vec<Shift>, Vec<Shift>) =
+        others.iter().partition(|shift| matches!(shift.statistic, Statistic::Texture { .. }));
+    telling.extend(largest(cells.into_iter()));
+    // Textures move with the light and the grain, so they are named only when nothing else is.
+    if telling.is_empty() {
+        telling.extend(largest(textures.into_iter()));
+    }
+    telling
 }

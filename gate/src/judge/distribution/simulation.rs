@@ -145,3 +145,28 @@ fn one_steady_pixel_over_the_noise_of_either_build_is_seen() {
         assert_eq!(tally.conclude(case, 0.01).1[0].row.score.as_ref().map(|score| score.differing), Some(1));
     }
 }
+
+#[test]
+fn streaks_that_turn_and_grain_that_takes_colour_fail_though_light_and_grain_stay() {
+    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    // Each sample is the sum of the noise at its pixel and at one `step` on. A channel starts `apart` from the last.
+    let draw = |(step, apart): (usize, usize), random: &mut Pcg32| {
+        let noise = Vec::from_iter((0..1000).map(|_| (random.next_u32() >> 24) as f32));
+        let sample = |at: usize| [0, step].map(|step| noise[at / 4 + at % 4 % 3 * apart + step]).iter().sum();
+        pose((0..(4 * SIDE * SIDE) as usize).map(sample).collect())
+    };
+    let changes = [
+        ([(1, 0), (16, 0)], "between pixels"),
+        ([(15, 0), (17, 0)], "1 across and 1 down"),
+        ([(1, 0), (1, 300)], "the colour in its grain"),
+    ];
+    for (sides, words) in changes {
+        let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
+        for _ in 0..24 {
+            let [base, candidate] = sides.map(|side| draw(side, &mut random));
+            tally.add(&pair_unscored(&base, &candidate));
+        }
+        let found = tally.conclude(case, 0.001).0;
+        assert!(found.has_moved() && found.findings[0].to_string().contains(words), "{:?}", found.findings);
+    }
+}

@@ -6,6 +6,8 @@ use super::Light;
 
 const SIDES: [usize; 4] = [1, 2, 4, FINEST];
 const FINEST: usize = 8;
+/// The steps, across and down, that a texture is measured over. The first two make up the grain.
+const STEPS: [(isize, usize); 8] = [(1, 0), (0, 1), (1, 1), (-1, 1), (4, 0), (0, 4), (16, 0), (0, 16)];
 
 /// In the order of `Measured`.
 pub(super) fn statistics() -> impl Iterator<Item = Statistic> {
@@ -15,7 +17,8 @@ pub(super) fn statistics() -> impl Iterator<Item = Statistic> {
         .flat_map(|(side, column, row)| {
             (0..4).map(move |channel| Statistic::Light { channel, side, column, row })
         })
-        .chain([Statistic::Grain, Statistic::NonFinite])
+        .chain(STEPS.map(|(across, down)| Statistic::Texture { across, down }))
+        .chain([Statistic::Grain, Statistic::ColourGrain, Statistic::NonFinite])
 }
 
 /// For each statistic its value, and the size that a change of it is measured against.
@@ -60,20 +63,32 @@ pub(super) fn measure(light: &Light) -> Measured {
         }
     }
     let count = pixels.len() as f64;
-    let across = pixels.chunks_exact(*width).flat_map(|row| row.iter().zip(&row[1..]));
-    let steps = across.chain(pixels.iter().zip(&pixels[*width..]));
-    let squares: f64 =
-        steps.map(|(a, b)| (0..3).map(|at| f64::from(a[at] - b[at]).powi(2)).sum::<f64>()).sum();
-    measured.extend([[(squares / count).sqrt(); 2], [*non_finite as f64 / count; 2]]);
+    let textures = STEPS.map(|step| squares(light, step, |[r, g, b]| r * r + g * g + b * b));
+    let colour = squares(light, STEPS[0], |[r, g, b]| (r - g) * (r - g) + (g - b) * (g - b));
+    let grains = textures.into_iter().chain([textures[0] + textures[1], colour]);
+    measured.extend(grains.map(|squares| [(squares / count).sqrt(); 2]));
+    measured.push([*non_finite as f64 / count; 2]);
     measured
+}
+
+/// The sum of `square` of the difference in colour, over all pairs of pixels that are one step apart.
+fn squares(light: &Light, (across, down): (isize, usize), square: impl Fn([f64; 3]) -> f64) -> f64 {
+    let rows = light.pixels.chunks_exact(light.width);
+    let [left, right] = [-across, across].map(|skipped| (skipped.max(0) as usize).min(light.width));
+    let pairs = rows.clone().zip(rows.skip(down)).flat_map(|(a, b)| a[left..].iter().zip(&b[right..]));
+    pairs.map(|(a, b)| square([(a[0] - b[0]) as f64, (a[1] - b[1]) as f64, (a[2] - b[2]) as f64])).sum()
 }
 
 /// From the mean sizes. A dark cell or a faint colour is measured against the frame, as the eye does.
 pub(super) fn scales(sizes: &[f64]) -> Vec<f64> {
     let (colour, alpha) = (sizes[..3].iter().sum::<f64>() / 3.0, sizes[3]);
+    let grain =
+        statistics().zip(sizes).find(|(it, _)| *it == Statistic::Grain).map_or(0.0, |(_, size)| *size);
     let scale = |(statistic, &own): (Statistic, &f64)| match statistic {
         Statistic::Light { channel: 3, .. } => own.max(alpha),
         Statistic::Light { .. } => own.max(colour),
+        // Grey noise has only rounding here.
+        Statistic::ColourGrain => own.max(grain),
         _ => own,
     };
     statistics().zip(sizes).map(scale).collect()
