@@ -42,7 +42,8 @@ const seed = Number(query.get("seed") ?? Math.random() * 2 ** 32);
 
 const [width, height] = [innerWidth, innerHeight].map((side) => Math.round(side * devicePixelRatio));
 Object.assign(canvas, { width, height });
-const rows = Math.ceil((height * POINTS_PER_PIXEL) / SHARES);
+/** In one share. A multiple of four before the factor, so that a quarter of the points is exact. */
+const rows = Math.ceil(height / SHARES / 4) * 4 * POINTS_PER_PIXEL;
 /** A pixel of these is a point. They take turns to be read and written. */
 const states = [0, 1].map(() => target(gl.RGBA32F, width, rows * SHARES));
 const density = target(gl.RGBA32F, width, height);
