@@ -47,14 +47,14 @@ fn the_first_look_can_be_moved() {
 
 #[test]
 fn the_early_look_only_passes_and_only_what_rules_out_half_the_slowdown() {
-    let options = Options { early_rounds: Some(5), certify: 0.02, ..options() };
+    let options = Options { early_rounds: Some(5), certify: 0.015, ..options() };
     let ends = |rounds, ratio| {
         let row = judged_by(timed_row(rounds, ratio), &options, false);
         (row.verdict, wants_more(&row, &options))
     };
     assert_eq!(ends(5, 1.0), (Pass, false));
-    assert_eq!([ends(4, 1.0), ends(6, 1.0), ends(5, 1.012), ends(5, 2.0)], [(Incomplete, true); 4]);
-    assert_eq!([ends(7, 1.012), ends(7, 2.0)], [(Pass, false), (Fail, false)]);
+    assert_eq!([ends(4, 1.0), ends(6, 1.0), ends(5, 1.008), ends(5, 2.0)], [(Incomplete, true); 4]);
+    assert_eq!([ends(7, 1.008), ends(7, 2.0)], [(Pass, false), (Fail, false)]);
 }
 
 #[test]
