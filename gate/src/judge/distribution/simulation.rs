@@ -1,7 +1,7 @@
 //! The rule's error rates, on seeded scenes whose truth is known. `--nocapture` prints them.
 
 use ground_gate_reports::{DistributionReason, Verdict};
-use ground_gate_scenes::Config;
+use ground_gate_scenes::{Case, Config};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use rayon::prelude::*;
@@ -54,9 +54,13 @@ fn pose(samples: Vec<f32>) -> Pose {
     Pose { shots: vec![Shot::new("light", Role::Named, buffer)], ..Pose::default() }
 }
 
+fn stochastic_case() -> Case {
+    Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases.remove(0)
+}
+
 /// The shares of `runs` that pass, are incomplete and fail.
 fn rates(name: &str, [base, candidate]: [Scene; 2], runs: u64) -> [f64; 3] {
-    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let case = &stochastic_case();
     let run = |run: u64| {
         let (mut random, mut tally) = (Pcg32::new(run, 7), Tally::default());
         for look in looks(case.seeds.most) {
@@ -116,7 +120,7 @@ fn at_most_one_unchanged_run_in_a_hundred_fails_whether_dense_or_sparse() {
 
 #[test]
 fn a_nan_under_one_seed_is_no_pass() {
-    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let case = &stochastic_case();
     let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
     for seed in 0..24 {
         let [base, mut candidate] = [(); 2].map(|()| DENSE.draw(&mut random));
@@ -133,7 +137,7 @@ fn a_nan_under_one_seed_is_no_pass() {
 
 #[test]
 fn one_steady_pixel_over_the_noise_of_either_build_is_seen() {
-    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let case = &stochastic_case();
     for side in 0..2 {
         let (mut random, mut tally) = (Pcg32::new(1, 7), Tally::default());
         for _ in 0..12 {
@@ -143,12 +147,16 @@ fn one_steady_pixel_over_the_noise_of_either_build_is_seen() {
             tally.add(&pair_unscored(&base, &candidate));
         }
         assert_eq!(tally.conclude(case, 0.01).1[0].row.score.as_ref().map(|score| score.differing), Some(1));
+        // At a level that twelve seeds cannot reach, it is a doubt and no difference.
+        let (found, steady) = tally.conclude(case, 1e-4);
+        let doubt = DistributionReason::SteadyPixels { buffer: "light".into(), pixels: 1 };
+        assert!(found.findings.contains(&doubt) && wants_more(&found) && !steady[0].row.differs());
     }
 }
 
 #[test]
 fn streaks_that_turn_and_grain_that_takes_colour_fail_though_light_and_grain_stay() {
-    let case = &Config::parse("version = 1\n[[case]]\nname = 'scene'\nstochastic = true").unwrap().cases[0];
+    let case = &stochastic_case();
     // Each sample is the sum of the noise at its pixel and at one `step` on. A channel starts `apart` from the last.
     let draw = |(step, apart): (usize, usize), random: &mut Pcg32| {
         let noise = Vec::from_iter((0..1000).map(|_| (random.next_u32() >> 24) as f32));
