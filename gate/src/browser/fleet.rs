@@ -11,8 +11,9 @@ use super::renderers::{Flags, SOFTWARE, TRIAL_PATIENCE, WebGpu, hardware_ways, p
 use super::{Chrome, Graphics, Launch, Manner, Replies};
 use crate::jobs;
 
-/// Only while frames are timed: it is reported to hang screenshots on macOS.
-const UNPACED: Flags = &["--disable-frame-rate-limit"];
+/// Only while frames are timed: the first is reported to hang screenshots on macOS. By the second, no frame begins until
+/// the one before it is rasterised, however many cores there are.
+const UNPACED: Flags = &["--disable-frame-rate-limit", "--disable-main-frame-before-activation"];
 
 /// The policy that keeps animated images on their first frame stops SVG animations too, so a page that has one gets a
 /// browser without it. There the probe stops images by CSS, in a Chrome that has that feature.

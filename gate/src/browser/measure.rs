@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::clock::unless_navigated;
 use super::driver::Mouse;
+use super::protocol::Mark;
 use super::steps::along;
 use super::watch::Watch;
 use super::{Fault, Knob, Tab};
@@ -28,6 +29,11 @@ pub struct FrameTiming {
     pub(crate) canvas_ms: Option<f64>,
     /// In the script of its workers and its frames of other origins, if it has any.
     pub(crate) worker_ms: Option<f64>,
+    /// From when the page was done with it until it was on the screen, if it was filmed.
+    pub(crate) paint_ms: Option<f64>,
+    pub(super) mark: Option<Mark>,
+    /// The page had a callback, an animation or other work in it.
+    pub(crate) busy: bool,
     passes: Vec<(String, f64)>,
 }
 
@@ -38,13 +44,27 @@ impl Tab<'_> {
         moving: Option<u32>,
         by_pass: bool,
     ) -> Result<FrameTiming, Fault> {
+        self.drag_to(moving).await?;
+        self.measure_dragged(moving, by_pass).await
+    }
+
+    /// Moves the pointer to where that frame has it, if the case drags the page.
+    pub(super) async fn drag_to(&self, moving: Option<u32>) -> Result<(), Fault> {
+        let perf = &self.view.case.perf;
+        let (Some(frame), Some(line)) = (moving, perf.drag) else { return Ok(()) };
+        self.pointer(Mouse::Drag, along(line, frame + 1, perf.frames)).await
+    }
+
+    /// The rest of `measure_frame`.
+    pub(super) async fn measure_dragged(
+        &self,
+        moving: Option<u32>,
+        by_pass: bool,
+    ) -> Result<FrameTiming, Fault> {
         let perf = &self.view.case.perf;
         let mut before = String::new();
         if let (Some(frame), Some(script)) = (moving, &perf.each_frame) {
             before = format!("() => ((frame, frames) => {{\n{script}\n}})({frame}, {})", perf.frames);
-        }
-        if let (Some(frame), Some(line)) = (moving, perf.drag) {
-            self.pointer(Mouse::Drag, along(line, frame + 1, perf.frames)).await?;
         }
         let starts = self.watch.borrow().starts;
         self.watch.send_modify(Watch::begin_frame);
@@ -55,6 +75,7 @@ impl Tab<'_> {
         for (_, spent) in self.in_others(async |probe| probe.take_spent().await).await? {
             *timing.worker_ms.get_or_insert_default() += spent.script_ms;
             spent.gpu_ms.inspect(|ms| *timing.gpu_ms.get_or_insert_default() += ms);
+            spent.canvas_ms.inspect(|ms| *timing.canvas_ms.get_or_insert_default() += ms);
         }
         Ok(timing)
     }

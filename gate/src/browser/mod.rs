@@ -4,6 +4,7 @@ mod capture;
 mod chrome;
 mod clock;
 mod driver;
+mod film;
 mod fleet;
 mod keys;
 mod live;
@@ -26,6 +27,7 @@ mod watch;
 
 pub use capture::Keep;
 pub use chrome::{Chrome, Graphics, Launch};
+pub(crate) use film::Film;
 pub use fleet::Fleet;
 pub use measure::FrameTiming;
 pub use probe::{Knob, Purpose, Scaling};

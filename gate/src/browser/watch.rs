@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use ground_gate_reports::{Gap, Problem, Wait};
 use ground_gate_scenes::Case;
@@ -56,6 +57,8 @@ pub struct Watch {
     pub uploads: Vec<String>,
     /// Of a load in real time, since they were last taken.
     pub sights: Vec<Sight>,
+    /// The PNGs of a film since they were last taken, each with the time that it came.
+    pub filmed: Vec<(SystemTime, Vec<u8>)>,
     main_frame: String,
     expected_status: Option<u16>,
     ignored: RegexSet,
@@ -223,6 +226,7 @@ impl Watch {
             PageEvent::Dialog { kind, message } => {
                 self.note(Problem::Dialog, &format!("a dialog opened ({kind}): {message}"));
             }
+            PageEvent::Filmed { png, .. } => self.filmed.push((SystemTime::now(), png)),
             PageEvent::Crashed => {
                 self.fault =
                     Some(Fault::Died("the page's process crashed, most often for want of memory".into()));

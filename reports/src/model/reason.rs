@@ -373,4 +373,5 @@ pub enum PerfReason {
         claim: Claim,
         medians: Option<[f64; 2]>,
     },
+    PaintUnseen,
 }

@@ -79,6 +79,11 @@ impl Display for PerfReason {
                 write!(f, "It is undecided whether {claim}: the page gave no such figure.")
             }
             Self::NothingReported => f.write_str("Neither build reported anything to measure."),
+            Self::PaintUnseen => f.write_str(
+                "Painting could not be timed: the gate's mark on a frame was not seen on the screen in 10 s, \
+                 or the page has no HTML root to hold it, or a view transition covered it throughout. \
+                 To judge all else, pass --accept '*:paintMs'.",
+            ),
             Self::NothingDrawn => f.write_str(
                 "The page drew nothing while it was measured: move it with perf.each_frame or perf.drag.",
             ),

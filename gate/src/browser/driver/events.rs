@@ -2,6 +2,7 @@
 //!
 //! They are read field by field. chromiumoxide's types refuse an event with a value that a newer Chrome has added.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ground_gate_server::ORIGIN;
 use serde_json::Value;
 
@@ -80,6 +81,11 @@ pub enum PageEvent {
     /// Innermost first: the function, its script's id, the line and the column.
     Paused {
         calls: Vec<(String, String, u64, u64)>,
+    },
+    /// A picture of `Page::start_filming`.
+    Filmed {
+        film: i64,
+        png: Vec<u8>,
     },
     Crashed,
     Detached,
@@ -173,6 +179,10 @@ impl PageEvent {
                     calls: params["callFrames"].as_array().into_iter().flatten().map(call).collect(),
                 }
             }
+            "Page.screencastFrame" => Self::Filmed {
+                film: params["sessionId"].as_i64()?,
+                png: BASE64_STANDARD.decode(text("/data")).ok()?,
+            },
             "Inspector.targetCrashed" => Self::Crashed,
             "Target.detachedFromTarget" => Self::Detached,
             _ => return None,

@@ -60,8 +60,12 @@ impl Page {
                 return audience.adopt(&session, params);
             }
             let Some(event) = PageEvent::parse(&scope, method, params) else { return };
-            if let PageEvent::Dialog { kind, .. } = &event {
-                session.send(page::HandleJavaScriptDialogParams::new(kind == "beforeunload"));
+            match &event {
+                PageEvent::Dialog { kind, .. } => {
+                    session.send(page::HandleJavaScriptDialogParams::new(kind == "beforeunload"));
+                }
+                PageEvent::Filmed { film, .. } => session.send(page::ScreencastFrameAckParams::new(*film)),
+                _ => {}
             }
             (audience.hear)(event);
         }));
@@ -202,6 +206,18 @@ impl Page {
             ..Default::default()
         };
         Ok(BASE64_STANDARD.decode(&self.session.call(shot).await?.data).unwrap_or_default())
+    }
+
+    /// Has a picture of the view sent now, and whenever it has changed, with neither side longer than `side`.
+    pub async fn start_filming(&self, side: u32) -> Result<(), Fault> {
+        let (format, side) = (Some(page::StartScreencastFormat::Png), Some(side.into()));
+        let film =
+            page::StartScreencastParams { format, max_width: side, max_height: side, ..Default::default() };
+        self.session.order(film).await
+    }
+
+    pub async fn stop_filming(&self) -> Result<(), Fault> {
+        self.session.order(page::StopScreencastParams {}).await
     }
 
     pub async fn script_seconds(&self) -> Result<f64, Fault> {

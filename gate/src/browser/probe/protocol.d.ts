@@ -28,7 +28,9 @@ export type Told = { "kind": "problem", problem: Problem, text: string, } | { "k
 
 export type Sight = { "kind": "document", at: number, } | { "kind": "request", url: string, at: number, answered: number, ended: number, bytes: number, } | { "kind": "first-paint", at: number, } | { "kind": "largest-paint", at: number, } | { "kind": "first-frame", at: number, } | { "kind": "long-task", ms: number, } | { "kind": "worker-busy", ms: number, } | { "kind": "response", ms: number, } | { "kind": "shift", value: number, };
 
-export type Spent = { script_ms: number, gpu_ms: number | null, };
+export type Spent = { script_ms: number, gpu_ms: number | null, canvas_ms: number | null, };
+
+export type Mark = { colour: [number, number, number], epoch_ms: number, };
 
 export type Idle = { 
 /**
@@ -324,6 +326,8 @@ export interface PageProbe {
   scrollBack(): void | Promise<void>;
   silence(): void | Promise<void>;
   isAnimating(): boolean | Promise<boolean>;
+  beginMarks(): void | Promise<void>;
+  marks(known: number): Array<Mark> | Promise<Array<Mark>>;
 }
 
 export interface ExplainingProbe {

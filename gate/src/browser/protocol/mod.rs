@@ -130,6 +130,15 @@ pub enum Told {
 pub struct Spent {
     pub script_ms: f64,
     pub gpu_ms: Option<f64>,
+    pub canvas_ms: Option<f64>,
+}
+
+/// The colour in the corner of a real frame, and when the page handed that frame to the browser.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Mark {
+    pub colour: [u8; 3],
+    pub epoch_ms: f64,
 }
 
 /// A scope that has finished what it could by itself.
@@ -371,6 +380,8 @@ calls!(of_the_page = PageProbe {
     silence = silence() -> ();
     /// Whether an animation that has an end has yet to reach it.
     is_animating = isAnimating() -> bool;
+    /// While filming, timed frames are marked. Gives the milliseconds of other frames' painting since the last call.
+    set_filming = setFilming(filming: bool) -> f64;
 });
 
 calls!(of_explaining_loads = ExplainingProbe {

@@ -28,6 +28,7 @@ fn the_probes_declarations_are_current() {
         Told,
         Sight,
         Spent,
+        Mark,
         Idle,
         Stepped,
         Listing,

@@ -18,13 +18,15 @@ pub fn means(rounds: &[Round]) -> Samples {
     samples(rounds, |round, arm| round[arm].iter().sum::<f64>() / round[arm].len() as f64)
 }
 
-/// The mean of the frames that stutter in the candidate in two rounds of three. It has no samples if none does.
+/// The mean of the frames that stutter in the candidate in two rounds of three, and in three at least.
+/// It has no samples if none does.
 pub fn stutters(rounds: &[Round]) -> Samples {
     let stutters = |[base, candidate, control]: &Round, at: usize| {
         candidate[at] > STUTTER * base[at].max(control[at]) + 1.0
     };
-    let is_slow =
-        |at: &usize| 3 * rounds.iter().filter(|round| stutters(round, *at)).count() >= 2 * rounds.len();
+    // One frame of many is slow twice by chance, and to pick it for that would fail it.
+    let needed = (2 * rounds.len()).div_ceil(3).max(3);
+    let is_slow = |at: &usize| rounds.iter().filter(|round| stutters(round, *at)).count() >= needed;
     let slow = Vec::from_iter((0..rounds.first().map_or(0, |round| round[0].len())).filter(is_slow));
     if slow.is_empty() {
         return Samples::default();
@@ -38,7 +40,8 @@ fn a_frame_stutters_only_if_it_is_slow_in_most_rounds() {
         [0, 1, 2].map(|arm| (0..4).map(|at| if (arm, at) == (1, slow) { 30.0 } else { 6.0 }).collect())
     };
     assert_eq!(stutters(&[0, 1, 2].map(round)), Samples::default());
-    let found = stutters(&[3, 1, 3].map(round));
-    assert_eq!((found.base, found.candidate), (vec![6.0; 3], vec![30.0, 6.0, 30.0]));
+    assert_eq!(stutters(&[3, 1, 3].map(round)), Samples::default());
+    let found = stutters(&[3, 1, 3, 3].map(round));
+    assert_eq!((found.base, found.candidate), (vec![6.0; 4], vec![30.0, 6.0, 30.0, 30.0]));
     assert_eq!(means(&[round(0)]).candidate, [12.0]);
 }

@@ -1,21 +1,25 @@
 //! The rounds of the perf suite: what each loads, and how its frames become a row's samples.
 
 use anyhow::Result;
-use ground_gate_reports::{Counter, Metric, PassTime, PerfReason, PerfRow, Reason, Samples};
+use ground_gate_reports::{ClaimKind, Counter, Metric, PassTime, PerfReason, PerfRow, Reason, Samples};
 use ground_gate_scenes::{PERF_COUNTERS, START_COUNTERS, Turns as By, View};
 
+use super::filming::frames_to_film;
 use super::sample::{Sample, mean};
 use super::turns::Turns;
 use super::{Measuring, add, certified};
-use crate::browser::{FrameTiming, Manner, Purpose, Served, Tab};
+use crate::browser::{Film, FrameTiming, Manner, Purpose, Served, Tab};
 use crate::judge::Coverage;
 use crate::judge::perf::frames::{Round, means, stutters};
 use crate::suites::Stage;
 
-pub const METRICS: [&str; 8] =
-    ["gpuMs", "frameMs", "frameP95Ms", "cpuMs", "stutterMs", "layoutMs", "canvas2dMs", "workerMs"];
+pub const METRICS: [&str; 9] =
+    ["gpuMs", "frameMs", "frameP95Ms", "cpuMs", "stutterMs", "layoutMs", "canvas2dMs", "workerMs", PAINT];
 /// A page's clock ticks in tenths of a millisecond.
 const RESOLUTION_MS: f64 = 0.1;
+const PAINT: &str = "paintMs";
+/// A frame's way to the screen crosses three processes, whose scheduling moves it by about this much.
+const PAINT_RESOLUTION_MS: f64 = 2.0;
 
 pub struct Frames<'a> {
     pub stage: &'a Stage<'a>,
@@ -29,10 +33,12 @@ impl Measuring for Frames<'_> {
 
     fn new_row(&self, view: &View) -> PerfRow {
         let counters = PERF_COUNTERS.into_iter().chain(START_COUNTERS.map(|(name, _)| name));
+        let metric = |name: &str| {
+            let resolution = if name == PAINT { PAINT_RESOLUTION_MS } else { RESOLUTION_MS };
+            Metric { name: name.into(), resolution, ..Metric::default() }
+        };
         PerfRow {
-            metrics: METRICS
-                .map(|name| Metric { name: name.into(), resolution: RESOLUTION_MS, ..Metric::default() })
-                .into(),
+            metrics: METRICS.map(metric).into(),
             counters: counters.map(|name| Counter { name: name.into(), ..Counter::default() }).collect(),
             budget_ms: view.case.perf.budget_ms,
             ..PerfRow::default()
@@ -51,15 +57,21 @@ impl Measuring for Frames<'_> {
     async fn round(&self, round: usize, view: &View, row: &mut PerfRow, kept: &mut Self::Kept) -> Result<()> {
         let order = [0, 1, 2].map(|turn| (round + turn) % 3);
         let mut taken: [(Option<Sample>, Coverage); 3] = Default::default();
+        let is_over = kept.iter().flatten().any(|it| it.paint_unseen) || round > 0 && !moves(view, kept);
+        let filmed =
+            &if is_over { Vec::new() } else { frames_to_film(view.case.perf.frames, round, &paints(kept)) };
         if self.by == By::Loads {
             for arm in order {
-                taken[arm] = self.load(arm, view, async |tab| Sample::alone(tab).await).await?;
+                taken[arm] =
+                    self.load(arm, view, async |tab| Sample::alone(tab, Film::of(filmed)).await).await?;
             }
         } else {
             let turns = &Turns::new(round);
             let loads = order.map(async |arm| {
                 let take = async |tab: &mut Tab| {
-                    Sample::in_turns(tab, turns, arm).await.inspect_err(|_| turns.leave(arm))
+                    Sample::in_turns(tab, Film::of(filmed), turns, arm)
+                        .await
+                        .inspect_err(|_| turns.leave(arm))
                 };
                 let taken = self.load(arm, view, take).await;
                 turns.leave(arm);
@@ -74,8 +86,13 @@ impl Measuring for Frames<'_> {
         if samples.iter().all(|sample| sample.idle_canvas) {
             row.fault = Some(super::fault(Reason::Perf { perf: PerfReason::NothingDrawn }));
         }
+        let is_unseen = samples.iter().any(|sample| sample.paint_unseen);
         kept.push(samples);
-        row.metrics.iter_mut().for_each(|metric| metric.samples = self.samples(&metric.name, kept));
+        let is_waived = row.claims.iter().any(|it| it.metric == PAINT && it.kind == ClaimKind::AnyCost);
+        if is_unseen && moves(view, kept) && !is_waived {
+            row.fault = Some(super::fault(Reason::Perf { perf: PerfReason::PaintUnseen }));
+        }
+        row.metrics.iter_mut().for_each(|metric| metric.samples = self.samples(&metric.name, view, kept));
         Ok(())
     }
 }
@@ -95,7 +112,7 @@ impl Frames<'_> {
         Ok((outcome.ok(), coverage))
     }
 
-    fn samples(&self, metric: &str, rounds: &[[Sample; 3]]) -> Samples {
+    fn samples(&self, metric: &str, view: &View, rounds: &[[Sample; 3]]) -> Samples {
         let each = |value: &dyn Fn(&Sample) -> Option<f64>| {
             let mut samples = Samples::default();
             for (arm, sample) in rounds.iter().flat_map(|round| round.iter().enumerate()) {
@@ -127,9 +144,23 @@ impl Frames<'_> {
             ("layoutMs", _) => mean_of(|frame| Some(frame.layout_ms)),
             ("canvas2dMs", _) => where_any(|frame| frame.canvas_ms),
             ("workerMs", _) => where_any(|frame| frame.worker_ms),
+            (PAINT, _) if moves(view, rounds) => each(&Sample::paint_ms),
             _ => Samples::default(),
         }
     }
+}
+
+/// Whether either build does anything in the case's motion. If not, only the gate's own mark is painted.
+fn moves(view: &View, rounds: &[[Sample; 3]]) -> bool {
+    let mut frames = rounds.iter().flatten().flat_map(|sample| &sample.frames);
+    view.case.perf.drag.is_some() || frames.any(|it| it.busy || it.worker_ms.is_some_and(|ms| ms > 0.0))
+}
+
+fn paints(rounds: &[[Sample; 3]]) -> Vec<[f64; 3]> {
+    let whole = |[base, candidate, control]: &[Sample; 3]| {
+        Some([base.paint_ms()?, candidate.paint_ms()?, control.paint_ms()?])
+    };
+    rounds.iter().filter_map(whole).collect()
 }
 
 /// The nearest-rank 95th percentile.

@@ -1,5 +1,6 @@
 //! The perf and load suites: rounds of base, candidate and control in rotating order, until each view is decided.
 
+mod filming;
 mod frames;
 mod host;
 mod load;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ground_gate_scenes::START_COUNTERS;
 
 use super::turns::Turns;
-use crate::browser::{Fault, FrameTiming, Keep, Tab};
+use crate::browser::{Fault, Film, FrameTiming, Keep, Tab};
 
 const REPETITIONS: u32 = 5;
 /// Frames that are thrown away first, and renders that are timed pass by pass, where the arms take turns by frames.
@@ -23,6 +23,8 @@ pub struct Sample {
     pub passes: Vec<(String, f64)>,
     /// The page has used the GPU, but not while it was measured.
     pub idle_canvas: bool,
+    /// Its frames were to be filmed, and could not be.
+    pub paint_unseen: bool,
 }
 
 pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -40,8 +42,12 @@ impl Reading {
 }
 
 impl Sample {
+    pub fn paint_ms(&self) -> Option<f64> {
+        mean(self.frames.iter().filter_map(|frame| frame.paint_ms))
+    }
+
     /// With no other load open.
-    pub async fn alone(tab: &mut Tab<'_>) -> Result<Self, Fault> {
+    pub async fn alone(tab: &mut Tab<'_>, mut film: Film) -> Result<Self, Fault> {
         tab.finish_steps().await?;
         let (perf, start) = (&tab.view.case.perf, Reading::of(tab).await?);
 
@@ -53,13 +59,23 @@ impl Sample {
             .reduce(f64::min);
 
         let before = Reading::of(tab).await?;
-        let frames = tab.measure_motion().await?;
-        let sample = Self::of(tab, frames, [&start, &before], gpu_ms).await?;
+        tab.begin_motion().await?;
+        let mut frames = Vec::new();
+        for frame in 0..perf.frames {
+            frames.push(film.measure(tab, frame).await?);
+        }
+        tab.end_motion(perf.frames - 1).await?;
+        let sample = Self::of(tab, (frames, &film), [&start, &before], gpu_ms).await?;
         sample.finish(tab, perf.renders).await
     }
 
     /// As arm `arm` of a round whose loads are all open.
-    pub async fn in_turns(tab: &mut Tab<'_>, turns: &Turns, arm: usize) -> Result<Self, Fault> {
+    pub async fn in_turns(
+        tab: &mut Tab<'_>,
+        mut film: Film,
+        turns: &Turns,
+        arm: usize,
+    ) -> Result<Self, Fault> {
         tab.finish_steps().await?;
         let (perf, start) = (&tab.view.case.perf, Reading::of(tab).await?);
         turns.meet(arm).await;
@@ -69,11 +85,14 @@ impl Sample {
         let before = turns.take(arm, async { tab.begin_motion().await.and(Reading::of(tab).await) }).await?;
         let mut frames = Vec::new();
         for frame in 0..perf.frames {
-            frames.push(turns.take(arm, tab.measure_frame(Some(frame), false)).await?);
+            frames.push(turns.take(arm, film.measure(tab, frame)).await?);
         }
         let last = async {
             tab.end_motion(perf.frames - 1).await?;
-            Self::of(tab, frames, [&start, &before], None).await?.finish(tab, perf.renders.min(FEW)).await
+            Self::of(tab, (frames, &film), [&start, &before], None)
+                .await?
+                .finish(tab, perf.renders.min(FEW))
+                .await
         };
         let sample = turns.take(arm, last).await?;
         // Closing a page takes the processor too.
@@ -83,7 +102,7 @@ impl Sample {
 
     async fn of(
         tab: &Tab<'_>,
-        frames: Vec<FrameTiming>,
+        (frames, film): (Vec<FrameTiming>, &Film),
         [start, before]: [&Reading; 2],
         gpu_ms: Option<f64>,
     ) -> Result<Self, Fault> {
@@ -95,7 +114,15 @@ impl Sample {
             counters.insert(each_frame.into(), counters[each_frame] - start.0[each_frame]);
         }
         let script_ms = (script_ms - before.1) / count;
-        Ok(Self { frames, script_ms, gpu_ms, counters, passes: Vec::new(), idle_canvas: false })
+        Ok(Self {
+            frames,
+            script_ms,
+            gpu_ms,
+            counters,
+            passes: Vec::new(),
+            idle_canvas: false,
+            paint_unseen: film.has_failed(),
+        })
     }
 
     async fn finish(mut self, tab: &Tab<'_>, renders: u32) -> Result<Self, Fault> {

@@ -3,7 +3,8 @@
  * of a shown canvas all fall between the same callbacks as they do for a visitor.
  */
 
-import { finishPlainCanvases, takePlainMs } from "../gpu/canvases.js";
+/** @import { Timing } from "./spent.js" */
+import { beginPlainCanvases, finishPlainCanvases } from "../gpu/plain-time.js";
 import { drawing, gpus } from "../gpu/surfaces.js";
 import { resolveTimerQueries } from "../gpu/webgl/time.js";
 import { clock, setClock } from "./clock.js";
@@ -71,8 +72,6 @@ export function paintIfShown() {
   });
 }
 
-/** @typedef {{ began: number, scriptMs: number, gpuMs: number | null }} Timing */
-
 /**
  * Runs `slot` as `count` callbacks of one real frame, and then `end`. Microtasks run between them.
  * @param {number} count
@@ -118,14 +117,16 @@ function drawOncePerFrame(timer, frameEnd) {
 /**
  * Steps one frame: timers in their order, then the frame's callbacks.
  * @param {number} frameMs
- * @param {{ before?: () => void, after?: () => void }} [measured] Given when the frame is timed, and so waits for the GPU.
- * @returns {Promise<Timing>}
+ * @param {{ before?: () => void, after: () => number | null }} [measured] Given when the frame is timed, and so waits
+ * for the GPU. `after` gives the time of its 2D canvases.
+ * @returns {Promise<Timing & { began: number }>}
  */
 export async function stepFrame(frameMs, measured) {
   // Rounding must not push a timer that is due exactly on a frame into the next.
   const time = stepping.time + frameMs;
   const due = time + 1e-6;
-  const timing = { began: 0, scriptMs: 0, gpuMs: /** @type {number | null} */ (null) };
+  /** @type {Timing & { began: number }} */
+  const timing = { began: 0, scriptMs: 0, gpuMs: null, canvasMs: null };
   /** @type {number[] | null} */
   let batch = null;
   let busy = false;
@@ -138,6 +139,7 @@ export async function stepFrame(frameMs, measured) {
   beginMessageFrame();
   beginFetchFrame();
   await host.beforeFrame(frameMs);
+  if (measured) beginPlainCanvases();
 
   /** @param {number} left */
   const slot = (left) => {
@@ -167,7 +169,7 @@ export async function stepFrame(frameMs, measured) {
     if (!batch || !measured) return;
     finished = Promise.resolve(awaitGpu()).then((gpuMs) => {
       timing.gpuMs = gpuMs;
-      measured.after?.();
+      timing.canvasMs = measured.after();
     });
   };
   do {
@@ -204,8 +206,8 @@ export async function advance(most, slowMs) {
   if (skipped <= 0) {
     // The gate times the page's own frames one by one, and asks the other scopes what they spent.
     const timed = settings.real_spin && scope.order !== "";
-    const { scriptMs, gpuMs } = await stepFrame(frameMs, timed ? { after: finishPlainCanvases } : undefined);
-    if (timed) spend(scriptMs + (takePlainMs() ?? 0), gpuMs);
+    const timing = await stepFrame(frameMs, timed ? { after: finishPlainCanvases } : undefined);
+    if (timed) spend(timing);
     for (const gpu of gpus) gpu.inspect();
     return 1;
   }

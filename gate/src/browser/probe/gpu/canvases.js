@@ -2,7 +2,7 @@
 
 /** @import { Api } from "../protocol.js" */
 /** @import { Canvas, Pixels } from "./surfaces.js" */
-import { after, around, counters, quietly, real } from "../core/hooks.js";
+import { after, around, counters, quietly } from "../core/hooks.js";
 import { newTarget, surfaces } from "./surfaces.js";
 
 /** @type {WeakMap<object, Api>} */
@@ -15,9 +15,7 @@ const origins = new WeakMap();
 const readOut = new WeakSet();
 
 /** @type {Set<Canvas>} In a timed load, the 2D canvases. */
-const plainCanvases = new Set();
-/** @type {number | null} */
-let plainMs = null;
+export const plainCanvases = new Set();
 
 /** Whether a visitor can see a canvas. Only the layer that knows the DOM can say. */
 export const placement = { isVisible: (/** @type {Canvas} */ _) => true };
@@ -112,23 +110,4 @@ export function plainTarget(canvas) {
       };
     });
   return newTarget({ width, height, format, lastDraw: 1, copy: () => ({ read }) });
-}
-
-/** A 2D canvas only records what it is told to draw. Copying a pixel of it has the browser draw that now. */
-export function finishPlainCanvases() {
-  const shown = [...plainCanvases].filter((it) => it.width > 0 && it.height > 0 && placement.isVisible(it));
-  if (!shown.length) return;
-  const began = real.now();
-  quietly(() => {
-    const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    for (const canvas of shown) pixel?.drawImage(canvas, 0, 0);
-  });
-  plainMs = real.now() - began;
-}
-
-/** How long that last took, or null if there was no such canvas. */
-export function takePlainMs() {
-  const taken = plainMs;
-  plainMs = null;
-  return taken;
 }

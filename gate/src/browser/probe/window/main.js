@@ -17,6 +17,7 @@ import { documents, findAll, findVisible, locate, watchDom } from "./dom.js";
 import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
 import { silence, watchLeaving } from "./leaving.js";
+import { setFilming } from "./mark.js";
 import { measureFrame, timeInput } from "./measure.js";
 import {
   frameIndex,
@@ -85,6 +86,7 @@ const calls = {
     );
   },
   followed,
+  setFilming,
 };
 
 /** With the calls that take or give more than JSON. */

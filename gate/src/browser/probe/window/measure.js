@@ -1,12 +1,13 @@
 /** Times one of the page's frames. */
 
-import { FRAME_MS, stepFrame } from "../core/frames.js";
+import { FRAME_MS, stepFrame, stepping } from "../core/frames.js";
 import { real } from "../core/hooks.js";
 import { idleState } from "../core/scope.js";
-import { takeSpent, timeThisTask } from "../core/spent.js";
-import { finishPlainCanvases, takePlainMs } from "../gpu/canvases.js";
+import { sumOfAny, takeSpent, timeThisTask } from "../core/spent.js";
+import { finishPlainCanvases } from "../gpu/plain-time.js";
 import { drawing } from "../gpu/surfaces.js";
 import { documents } from "./dom.js";
+import { ignoreChanges, markFrame } from "./mark.js";
 
 /**
  * A page that draws on demand may do it in the pointer's handler, between frames.
@@ -25,21 +26,28 @@ export function timeInput(realm) {
  */
 export async function measureFrame(byPass, before) {
   const between = await takeSpent();
+  ignoreChanges();
   drawing.passMs = byPass ? new Map() : null;
   let layoutMs = 0;
+  let mark = null;
   const after = () => {
     const began = real.now();
     for (const doc of documents()) doc.documentElement?.getBoundingClientRect();
     layoutMs = real.now() - began;
-    finishPlainCanvases();
+    const canvasMs = finishPlainCanvases();
+    mark = markFrame();
+    return canvasMs;
   };
-  const { began, scriptMs, gpuMs } = await stepFrame(FRAME_MS, { before, after });
+  const { began, scriptMs, gpuMs, canvasMs } = await stepFrame(FRAME_MS, { before, after });
   const timing = {
-    frame_ms: real.now() - began + Math.max(between.script_ms, between.gpu_ms ?? 0),
+    frame_ms:
+      real.now() - began + Math.max(between.script_ms, between.gpu_ms ?? 0) + (between.canvas_ms ?? 0),
     script_ms: scriptMs + between.script_ms,
-    gpu_ms: (gpuMs ?? between.gpu_ms) === null ? null : (gpuMs ?? 0) + (between.gpu_ms ?? 0),
+    gpu_ms: sumOfAny(gpuMs, between.gpu_ms),
     layout_ms: layoutMs,
-    canvas_ms: takePlainMs(),
+    canvas_ms: sumOfAny(canvasMs, between.canvas_ms),
+    mark,
+    busy: !stepping.idle,
     passes: [...(drawing.passMs ?? [])],
   };
   drawing.passMs = null;
