@@ -96,6 +96,7 @@ impl<'a> Tab<'a> {
             Arc::new(watch::Sender::new(Watch::new(page.main_frame(), &view.case, chrome.replies.clone())));
         // Timed arms must share one browser.
         watch.send_modify(|watch| watch.runs_svg = manner.runs_svg || purpose.real_spin);
+        watch.send_modify(|watch| watch.unpaced = manner.unpaced);
         let (heard, clock, settings) =
             (watch.clone(), watch.subscribe(), Settings::new(&view.case, &purpose, manner));
         page.listen(Audience {

@@ -53,6 +53,8 @@ pub struct Watch {
     pub gpu_call: Option<String>,
     /// The browser lets SVG animations run.
     pub runs_svg: bool,
+    /// The browser has no limit on its frame rate. It may then begin no frame again after a view transition.
+    pub unpaced: bool,
     /// The URLs that the gate has posted buffers to.
     pub uploads: Vec<String>,
     /// Of a load in real time, since they were last taken.
@@ -246,6 +248,11 @@ impl Watch {
             Told::SvgAnimation => {
                 self.coverage.needs_svg = true;
                 self.fault.get_or_insert(Fault::Unseen("this browser does not run SVG animations".into()));
+            }
+            Told::ViewTransition if !self.unpaced => {}
+            Told::ViewTransition => {
+                self.coverage.needs_pacing = true;
+                self.fault.get_or_insert(Fault::Unseen("this browser does not run view transitions".into()));
             }
             Told::Problem { problem, text } => self.note(problem, &text),
             Told::Gap { gap: gap @ Gap::ScriptNeverRan { .. } }

@@ -63,6 +63,8 @@ pub(crate) struct Coverage {
     pub frames: Vec<blake3::Hash>,
     /// It stopped at an SVG animation, which its browser does not run.
     pub needs_svg: bool,
+    /// The load stopped at a view transition, which needs a browser with a limit on its frame rate.
+    pub needs_pacing: bool,
     /// It was stuck in a script after so many frames.
     pub stuck_at: Option<u64>,
     /// The function and the place of that script.

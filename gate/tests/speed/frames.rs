@@ -2,9 +2,7 @@
 
 use ground_gate_reports::{Finding, PerfRow};
 
-use crate::{failed, fails_on, site};
-
-const QUICK: [&str; 4] = ["--suite", "perf", "--rounds", "3"];
+use crate::{QUICK, failed, fails_on, site};
 
 fn counts(row: &PerfRow, name: &str) -> (f64, f64, Finding) {
     let counter = row.counters.iter().find(|counter| counter.name == name).unwrap();

@@ -3,6 +3,7 @@
 mod frames;
 mod launch;
 mod load;
+mod paint;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -12,6 +13,8 @@ use include_dir::{Dir, include_dir};
 use support::Sandbox;
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/tests/speed/site");
+
+const QUICK: [&str; 4] = ["--suite", "perf", "--rounds", "3"];
 
 /// One case, `home`, on a kind of page whose candidate costs more. `more` follows its keys.
 fn site(kind: &str, more: &str) -> Sandbox {

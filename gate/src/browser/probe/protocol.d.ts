@@ -24,7 +24,7 @@ export type Scaling = { knob: Knob, factor: number, };
 
 export type Knob = { uniform: string, } | { line: string, nth: number, literal: string, };
 
-export type Told = { "kind": "problem", problem: Problem, text: string, } | { "kind": "gap", gap: Gap, } | { "kind": "gave-up", wait: Wait, } | { "kind": "console-full" } | { "kind": "foreign-frame" } | { "kind": "parked", parked: boolean, } | { "kind": "gpu-call", call: string, } | { "kind": "svg-animation" } | { "kind": "sight", sight: Sight, };
+export type Told = { "kind": "problem", problem: Problem, text: string, } | { "kind": "gap", gap: Gap, } | { "kind": "gave-up", wait: Wait, } | { "kind": "console-full" } | { "kind": "foreign-frame" } | { "kind": "parked", parked: boolean, } | { "kind": "gpu-call", call: string, } | { "kind": "svg-animation" } | { "kind": "view-transition" } | { "kind": "sight", sight: Sight, };
 
 export type Sight = { "kind": "document", at: number, } | { "kind": "request", url: string, at: number, answered: number, ended: number, bytes: number, } | { "kind": "first-paint", at: number, } | { "kind": "largest-paint", at: number, } | { "kind": "first-frame", at: number, } | { "kind": "long-task", ms: number, } | { "kind": "worker-busy", ms: number, } | { "kind": "response", ms: number, } | { "kind": "shift", value: number, };
 
@@ -326,8 +326,7 @@ export interface PageProbe {
   scrollBack(): void | Promise<void>;
   silence(): void | Promise<void>;
   isAnimating(): boolean | Promise<boolean>;
-  beginMarks(): void | Promise<void>;
-  marks(known: number): Array<Mark> | Promise<Array<Mark>>;
+  setFilming(filming: boolean): number | Promise<number>;
 }
 
 export interface ExplainingProbe {

@@ -119,6 +119,7 @@ pub enum Told {
         call: String,
     },
     SvgAnimation,
+    ViewTransition,
     Sight {
         sight: Sight,
     },

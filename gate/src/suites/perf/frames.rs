@@ -1,5 +1,8 @@
 //! The rounds of the perf suite: what each loads, and how its frames become a row's samples.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use ground_gate_reports::{ClaimKind, Counter, Metric, PassTime, PerfReason, PerfRow, Reason, Samples};
 use ground_gate_scenes::{PERF_COUNTERS, START_COUNTERS, Turns as By, View};
@@ -25,6 +28,8 @@ pub struct Frames<'a> {
     pub stage: &'a Stage<'a>,
     pub arms: [&'a Served; 3],
     pub by: By,
+    /// The views that need a limit on the frame rate. All arms of a round must share one browser.
+    pub paced: RefCell<BTreeSet<String>>,
 }
 
 impl Measuring for Frames<'_> {
@@ -81,6 +86,11 @@ impl Measuring for Frames<'_> {
                 taken[arm] = load;
             }
         }
+        if taken.iter().any(|(_, coverage)| coverage.needs_pacing)
+            && self.paced.borrow_mut().insert(view.name.clone())
+        {
+            return Box::pin(self.round(round, view, row, kept)).await;
+        }
         let Some(samples) = certified(row, view, taken) else { return Ok(()) };
         samples.iter().enumerate().for_each(|(arm, sample)| record(row, arm, sample));
         if samples.iter().all(|sample| sample.idle_canvas) {
@@ -107,7 +117,8 @@ impl Frames<'_> {
         let purpose = Purpose { time_passes: true, real_spin: true, ..Purpose::default() };
         // A software compositor spins on the cores that draw. Turns by frames share that noise among the arms.
         let unpaced = self.by == By::Frames || !self.stage.fleet.graphics.is_software();
-        let manner = Manner { unpaced, ..Manner::default() };
+        let manner =
+            Manner { unpaced: unpaced && !self.paced.borrow().contains(&view.name), ..Manner::default() };
         let (outcome, coverage) = self.stage.look_as(self.arms[arm], view, (&purpose, manner), work).await?;
         Ok((outcome.ok(), coverage))
     }

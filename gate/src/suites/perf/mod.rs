@@ -68,7 +68,12 @@ pub(crate) fn is_about(claim: &Claim, suite: Suite, view: &View) -> bool {
 impl Stage<'_> {
     /// `arms` are the base, the candidate and the control, each behind a server of its own. Nothing else runs meanwhile.
     pub async fn perf(&self, views: &[View], arms: [&Served; 3], settings: &Settings<'_>) -> Result<Outcome> {
-        self.rounds(views, &Frames { stage: self, arms, by: settings.config.turns }, settings).await
+        self.rounds(
+            views,
+            &Frames { stage: self, arms, by: settings.config.turns, paced: Default::default() },
+            settings,
+        )
+        .await
     }
 
     /// The same for the load suite.

@@ -34,3 +34,12 @@ globalThis.loop = (each, frame = 0) =>
     each(frame);
     loop(each, frame + 1);
   });
+
+/** Gives a function that draws squares, by the same calls at each level. */
+globalThis.shadows = (canvas) => {
+  const context = Object.assign(canvas.getContext("2d"), { shadowColor: "red", shadowBlur: level * 12 });
+  return (frame) => {
+    context.clearRect(0, 0, 64, 64);
+    for (let at = 0; at < 60; at++) context.fillRect(at, 30 + 20 * Math.sin(at + frame), 9, 9);
+  };
+};

@@ -8,6 +8,23 @@ function texture(gl, side) {
   return gl.getParameter(gl.TEXTURE_BINDING_2D);
 }
 
+/** Lays glass over the page, which the compositor blurs. */
+function frost() {
+  const blur = level ? "blur(9px) blur(8px) blur(7px)" : "none";
+  document.querySelector("div").style.cssText = `position: fixed; inset: 0; backdrop-filter: ${blur}`;
+}
+
+/** Gives a function that changes a filter, which is then rasterised again. */
+function noise() {
+  canvas.outerHTML = `<svg><filter id="noise"><feTurbulence baseFrequency="0.03" numOctaves="${1 + 8 * level}"/></filter>
+    ${'<rect width="128" height="96" filter="url(#noise)"/>'.repeat(8)}</svg>`;
+  return (seed) => document.querySelector("feTurbulence").setAttribute("seed", seed);
+}
+
+// An image with HTML in it, from a blob, taints a canvas.
+const FOREIGN = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><foreignObject/></svg>';
+const SVG_TYPE = { type: "image/svg+xml" };
+
 const kinds = {
   steady() {
     const [gl, draw] = gradient(canvas);
@@ -82,6 +99,57 @@ const kinds = {
     loop(() => {
       for (let at = 0; at < 40; at++) context.fillRect(at, at, 30, 30);
     });
+  },
+  shadowedCanvas() {
+    loop(shadows(canvas));
+  },
+  draggedCanvas() {
+    const draw = shadows(canvas);
+    draw(0);
+    canvas.onpointermove = ({ clientX }) => draw(clientX);
+  },
+  taintedCanvas() {
+    const image = Object.assign(new Image(), { src: URL.createObjectURL(new Blob([FOREIGN], SVG_TYPE)) });
+    const draw = shadows(canvas);
+    image.onload = () => loop((frame) => [canvas.getContext("2d").drawImage(image, 0, 0), draw(frame)]);
+  },
+  shadowedInWorker() {
+    const offscreen = canvas.transferControlToOffscreen();
+    new Worker("worker.js?shadows").postMessage(offscreen, [offscreen]);
+  },
+  backdrop() {
+    frost();
+    loop(gradient(canvas)[1]);
+  },
+  stillBackdrop() {
+    frost();
+    canvas.remove();
+  },
+  filtered() {
+    loop(noise());
+  },
+  filteredLate() {
+    const [{ port1, port2 }, change] = [new MessageChannel(), noise()];
+    port1.onmessage = ({ data }) => change(data);
+    loop((frame) => port2.postMessage(frame));
+  },
+  filteredByDrag() {
+    const change = noise();
+    addEventListener("pointermove", ({ clientX }) => change(clientX));
+  },
+  underDialog() {
+    const [change, dialog] = [noise(), document.body.appendChild(document.createElement("dialog"))];
+    document.head.innerHTML += "<style>div { display: none } ::backdrop { background: #000c }</style>";
+    loop((frame) => [change(frame), dialog.close(), dialog.showModal()]);
+  },
+  transition() {
+    canvas.remove();
+    loop((frame) => frame === 8 && document.startViewTransition(() => document.body.append("Next")));
+  },
+  hiddenRoot() {
+    canvas.remove();
+    document.documentElement.hidden = true;
+    loop(() => {});
   },
   layout() {
     canvas.remove();

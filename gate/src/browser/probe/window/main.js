@@ -18,7 +18,7 @@ import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
 import { silence, watchLeaving } from "./leaving.js";
 import { setFilming } from "./mark.js";
-import { measureFrame, timeInput } from "./measure.js";
+import { measureFrame, watchTimedLoad } from "./measure.js";
 import {
   frameIndex,
   framing,
@@ -103,7 +103,7 @@ const probe = {
       watchPlacement,
       watchRecords,
       watchLeaving,
-      timeInput,
+      watchTimedLoad,
     ])
       part(realm);
     removeElements();

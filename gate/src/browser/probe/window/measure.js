@@ -1,7 +1,7 @@
 /** Times one of the page's frames. */
 
 import { FRAME_MS, stepFrame, stepping } from "../core/frames.js";
-import { real } from "../core/hooks.js";
+import { after, real, tell } from "../core/hooks.js";
 import { idleState } from "../core/scope.js";
 import { sumOfAny, takeSpent, timeThisTask } from "../core/spent.js";
 import { finishPlainCanvases } from "../gpu/plain-time.js";
@@ -9,12 +9,14 @@ import { drawing } from "../gpu/surfaces.js";
 import { documents } from "./dom.js";
 import { ignoreChanges, markFrame } from "./mark.js";
 
-/**
- * A page that draws on demand may do it in the pointer's handler, between frames.
- * @param {Realm} realm
- */
-export function timeInput(realm) {
+/** @param {Realm} realm */
+export function watchTimedLoad(realm) {
   if (!settings.real_spin) return;
+  const tellTransition = () => tell({ kind: "view-transition" });
+  for (const { prototype } of [realm.Document, realm.Element])
+    after(prototype, "startViewTransition", tellTransition);
+  realm.addEventListener("pagereveal", (event) => event.viewTransition && tellTransition());
+  // A page that draws on demand may do it in the pointer's handler, between frames.
   realm.addEventListener("pointermove", (event) => event.isTrusted && timeThisTask(), true);
 }
 
@@ -30,7 +32,7 @@ export async function measureFrame(byPass, before) {
   drawing.passMs = byPass ? new Map() : null;
   let layoutMs = 0;
   let mark = null;
-  const after = () => {
+  const finish = () => {
     const began = real.now();
     for (const doc of documents()) doc.documentElement?.getBoundingClientRect();
     layoutMs = real.now() - began;
@@ -38,7 +40,7 @@ export async function measureFrame(byPass, before) {
     mark = markFrame();
     return canvasMs;
   };
-  const { began, scriptMs, gpuMs, canvasMs } = await stepFrame(FRAME_MS, { before, after });
+  const { began, scriptMs, gpuMs, canvasMs } = await stepFrame(FRAME_MS, { before, after: finish });
   const timing = {
     frame_ms:
       real.now() - began + Math.max(between.script_ms, between.gpu_ms ?? 0) + (between.canvas_ms ?? 0),
