@@ -48,18 +48,10 @@ impl Film {
         }
         tab.watch.send_modify(|watch| watch.filmed.clear());
         let mut timing = tab.measure_dragged(Some(frame), false).await?;
-        let mut shown_ms = None;
-        if let Some(mark) = timing.mark.as_ref().filter(|_| !self.given_up) {
-            let came = tab.await_picture(|png| has_mark(png, mark)).await?;
-            let handed_over = UNIX_EPOCH + Duration::from_secs_f64(mark.epoch_ms / 1000.0);
-            shown_ms =
-                came.map(|at| at.duration_since(handed_over).unwrap_or_default().as_secs_f64() * 1000.0);
-            // Now and then a picture is lost. A new film then has the mark at once, and the frame is left out.
-            if shown_ms.is_none() {
-                tab.guarded(tab.page.stop_filming()).await?;
-                self.given_up = !tab.start_film().await? || tab.picture(|png| has_mark(png, mark)).is_none();
-            }
-        }
+        let shown_ms = match &timing.mark {
+            Some(mark) if !self.given_up => self.until_shown(tab, mark).await?,
+            _ => None,
+        };
         others_ms += tab.probe().set_filming(false).await?;
         timing.paint_ms = shown_ms.map(|ms| ms + others_ms);
         self.has_timed |= shown_ms.is_some();
@@ -73,6 +65,18 @@ impl Film {
             tab.guarded(tab.page.stop_filming()).await?;
         }
         Ok(timing)
+    }
+
+    /// The milliseconds that a marked frame takes to reach the film.
+    async fn until_shown(&mut self, tab: &Tab<'_>, mark: &Mark) -> Result<Option<f64>, Fault> {
+        let came = tab.await_picture(|png| has_mark(png, mark)).await?;
+        // Now and then a picture is lost. A new film then has the mark at once, and the frame is left out.
+        if came.is_none() {
+            tab.guarded(tab.page.stop_filming()).await?;
+            self.given_up = !tab.start_film().await? || tab.picture(|png| has_mark(png, mark)).is_none();
+        }
+        let handed_over = UNIX_EPOCH + Duration::from_secs_f64(mark.epoch_ms / 1000.0);
+        Ok(came.map(|at| at.duration_since(handed_over).unwrap_or_default().as_secs_f64() * 1000.0))
     }
 }
 

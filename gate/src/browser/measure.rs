@@ -25,7 +25,7 @@ pub struct FrameTiming {
     pub gpu_ms: Option<f64>,
     /// In the style and layout that its callbacks left to do.
     pub(crate) layout_ms: f64,
-    /// In drawing what its visible 2D canvases were told to, if it has any.
+    /// In drawing what its visible 2D canvases were told to, if it drew on any.
     pub(crate) canvas_ms: Option<f64>,
     /// In the script of its workers and its frames of other origins, if it has any.
     pub(crate) worker_ms: Option<f64>,

@@ -62,7 +62,8 @@ fn a_build_that_paints_less_is_not_charged_for_the_painting_of_the_other() {
 
 #[test]
 #[ignore = "make soak"]
-fn a_page_at_rest_has_no_painting_to_judge() {
+fn a_page_at_rest_has_no_painting_or_2d_drawing_to_judge() {
     let row = three_rounds("stillBackdrop", "", &[]);
-    assert_eq!((&row.fault, metric(&row, "paintMs").samples.candidate.len()), (&None, 0));
+    let rounds = ["frameMs", "paintMs", "canvas2dMs"].map(|name| metric(&row, name).samples.candidate.len());
+    assert_eq!((&row.fault, rounds), (&None, [3, 0, 0]));
 }

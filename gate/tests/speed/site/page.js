@@ -123,7 +123,7 @@ const kinds = {
   },
   stillBackdrop() {
     frost();
-    canvas.remove();
+    shadows(canvas)(0);
   },
   filtered() {
     loop(noise());

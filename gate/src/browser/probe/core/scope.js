@@ -5,6 +5,7 @@ import { heldBlob, readBuffer, sendBuffer } from "../gpu/buffers.js";
 import { watchCanvases } from "../gpu/canvases.js";
 import { knobs } from "../gpu/knobs.js";
 import { watchMemory } from "../gpu/memory.js";
+import { watchPlainDraws } from "../gpu/plain-time.js";
 import { watchWebgl } from "../gpu/webgl/watch.js";
 import { watchWebgpu } from "../gpu/webgpu/watch.js";
 import { governClock } from "./clock.js";
@@ -38,7 +39,15 @@ export function governScope(realm) {
     emulateDevice,
     watchConsole,
   ];
-  for (const part of [...core, watchCanvases, watchWebgl, watchWebgpu, watchMemory, ...laterParts])
+  for (const part of [
+    ...core,
+    watchCanvases,
+    watchPlainDraws,
+    watchWebgl,
+    watchWebgpu,
+    watchMemory,
+    ...laterParts,
+  ])
     part(realm);
 }
 

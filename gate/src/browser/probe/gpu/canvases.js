@@ -14,9 +14,6 @@ const origins = new WeakMap();
 /** @type {WeakSet<Canvas>} Canvases whose pixels went where the probe cannot follow, such as into an array. */
 const readOut = new WeakSet();
 
-/** @type {Set<Canvas>} In a timed load, the 2D canvases. */
-export const plainCanvases = new Set();
-
 /** Whether a visitor can see a canvas. Only the layer that knows the DOM can say. */
 export const placement = { isVisible: (/** @type {Canvas} */ _) => true };
 
@@ -54,7 +51,6 @@ export function watchCanvases(realm) {
   for (const { prototype } of [realm.HTMLCanvasElement, realm.OffscreenCanvas].filter(Boolean)) {
     after(prototype, "getContext", (canvas, [kind], context) => {
       if (context) canvasApis.set(canvas, /** @type {Api} */ (String(kind).replace("experimental-", "")));
-      if (context && kind === "2d" && settings.real_spin) plainCanvases.add(canvas);
     });
     after(prototype, "toDataURL toBlob convertToBlob captureStream", noteReadOut);
   }

@@ -1,11 +1,23 @@
 /** In a timed load: how long the browser takes to draw what 2D canvases were told to. They only record it. */
 
-import { quietly, real } from "../core/hooks.js";
-import { placement, plainCanvases } from "./canvases.js";
+/** @import { Canvas } from "./surfaces.js" */
+import { after, quietly, real } from "../core/hooks.js";
+import { placement } from "./canvases.js";
 
+const PLAIN_DRAWS = "clearRect drawImage fill fillRect fillText putImageData stroke strokeRect strokeText";
+
+/** @type {Set<Canvas>} Those that were drawn on since they were last timed. */
+const untimedCanvases = new Set();
 /** @type {Record<string, OffscreenCanvasRenderingContext2D | null>} */
 const ownPixels = {};
 let wasAnyShown = false;
+
+/** @param {Realm} realm */
+export function watchPlainDraws(realm) {
+  if (!settings.real_spin) return;
+  for (const kind of [realm.CanvasRenderingContext2D, realm.OffscreenCanvasRenderingContext2D])
+    after(kind?.prototype, PLAIN_DRAWS, ({ canvas }) => untimedCanvases.add(canvas));
+}
 
 /**
  * A canvas of one pixel that stays on the GPU however often it is read.
@@ -27,11 +39,12 @@ export function beginPlainCanvases() {
   if (wasAnyShown) quietly(awaitQueue);
 }
 
-/** Has the visible canvases drawn now, and gives the time that took, or null if there are none. */
+/** Has the visible canvases drawn now, and gives the time that took, or null if none was drawn on. */
 export function finishPlainCanvases() {
-  const shown = [...plainCanvases].filter((it) => it.width > 0 && it.height > 0 && placement.isVisible(it));
-  wasAnyShown = shown.length > 0;
-  if (!wasAnyShown) return null;
+  const shown = [...untimedCanvases].filter((it) => it.width > 0 && it.height > 0 && placement.isVisible(it));
+  untimedCanvases.clear();
+  if (!shown.length) return null;
+  wasAnyShown = true;
   const began = real.now();
   quietly(() => {
     // To be copied, a canvas sends its record to be drawn. The copy is never read: its source may be tainted.
