@@ -44,7 +44,12 @@ fn failed(row: &PerfRow) -> Vec<&str> {
 
 #[track_caller]
 fn fails_on(suite: &str, kind: &str, more: &str, names: &[&str]) -> PerfRow {
-    let row = site(kind, more).run_dists(&["--suite", suite]).exits(1).report().perf.remove(0);
+    fails_with(&["--suite", suite], kind, more, names)
+}
+
+#[track_caller]
+fn fails_with(flags: &[&str], kind: &str, more: &str, names: &[&str]) -> PerfRow {
+    let row = site(kind, more).run_dists(flags).exits(1).report().perf.remove(0);
     assert!(names.iter().all(|name| failed(&row).contains(name)), "{kind}: {:#?}", row.reasons);
     row
 }

@@ -2,7 +2,7 @@
 
 use ground_gate_reports::{Finding, Metric, PerfRow};
 
-use crate::{failed, fails_on, site};
+use crate::{failed, fails_on, fails_with, site};
 
 const DRAG: &str = "perf.drag = [[40, 30], [90, 50]]";
 const THREE_ROUNDS: [&str; 6] = ["--suite", "perf", "--rounds", "3", "--perf-rule", "bootstrap"];
@@ -34,7 +34,8 @@ fn a_2d_canvas_is_timed_until_the_gpu_has_drawn_it() {
     for (kind, more) in
         [("shadowedCanvas", ""), ("draggedCanvas", DRAG), ("taintedCanvas", ""), ("shadowedInWorker", "")]
     {
-        fails_on("perf", kind, more, &["canvas2dMs"]);
+        // A run ends with the first metric to fail. In seven rounds, one stall can leave this one undecided.
+        fails_with(&["--suite", "perf", "--rounds", "12"], kind, more, &["canvas2dMs"]);
     }
 }
 
