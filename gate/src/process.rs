@@ -4,6 +4,16 @@ use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
+use std::sync::Mutex;
+
+/// Held while any child starts. On macOS a new pipe is marked close-on-exec only after it is made, so a child that
+/// started in between would hold a watchdog's input open.
+static STARTING: Mutex<()> = Mutex::new(());
+
+pub(crate) fn alone<T>(start: impl FnOnce() -> T) -> T {
+    let _held = STARTING.lock();
+    start()
+}
 
 /// A child in a process group of its own. It and its descendants end when this is dropped or the gate dies.
 #[derive(Debug)]
@@ -17,7 +27,7 @@ impl Group {
     /// Starts `command`. The folder `remove` is deleted once its processes have ended, or if it cannot start.
     pub fn spawn(mut command: tokio::process::Command, remove: Option<&Path>) -> io::Result<Self> {
         let watchdog = Watchdog::spawn(remove)?;
-        let child = command.process_group(0).kill_on_drop(true).spawn()?;
+        let child = alone(|| command.process_group(0).kill_on_drop(true).spawn())?;
         watchdog.watch(child.id().expect("a child that was not awaited has an id"))?;
         Ok(Self { _watchdog: watchdog, child })
     }
@@ -26,7 +36,7 @@ impl Group {
 /// Like [`std::process::Command::output`], for a command that may run long: it ends if the gate does.
 pub fn output(command: &mut std::process::Command) -> io::Result<Output> {
     let watchdog = Watchdog::spawn(None)?;
-    let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let child = alone(|| command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())?;
     watchdog.watch(child.id())?;
     child.wait_with_output()
 }
@@ -56,15 +66,15 @@ struct Watchdog(std::process::Child);
 
 impl Watchdog {
     fn spawn(remove: Option<&Path>) -> io::Result<Self> {
-        std::process::Command::new("/bin/sh")
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell
             .args(["-c", include_str!("watchdog.sh"), "ground-gate-watchdog"])
             .args(remove)
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .map(Self)
+            .stderr(Stdio::null());
+        alone(|| shell.spawn()).map(Self)
     }
 
     fn watch(&self, group: u32) -> io::Result<()> {

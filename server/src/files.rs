@@ -9,11 +9,13 @@ use axum::response::{IntoResponse, Response};
 use tower_http::services::ServeFile;
 
 use crate::routes::{Route, Routes};
+use crate::svg::stilled_svg;
 
 pub async fn serve(routes: &Routes, request: Request) -> Response {
     let (parts, _) = request.into_parts();
     let accept = parts.headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
     let navigation = accept.is_some_and(|accept| accept.contains("text/html"));
+    let is_image = accept.is_some_and(|accept| accept.starts_with("image/"));
 
     // A fresh request, since a condition in the browser's would be tested against the file's time.
     let mut plain = Request::new(Body::empty());
@@ -21,6 +23,12 @@ pub async fn serve(routes: &Routes, request: Request) -> Response {
 
     match routes.find(parts.uri.path(), navigation) {
         Route::File(path) => {
+            if is_image
+                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+                && let Some(stilled) = tokio::fs::read(&path).await.ok().and_then(|svg| stilled_svg(&svg))
+            {
+                return ([(header::CONTENT_TYPE, "image/svg+xml")], stilled).into_response();
+            }
             if let Some(range) = parts.headers.get(header::RANGE) {
                 plain.headers_mut().insert(header::RANGE, range.clone());
             }

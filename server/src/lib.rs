@@ -7,6 +7,7 @@ mod files;
 mod intake;
 mod link;
 mod routes;
+mod svg;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -26,6 +27,7 @@ use intake::Intake;
 pub use intake::Upload;
 use link::Link;
 use routes::Routes;
+pub use svg::{STILL_SVG, stilled_svg};
 
 /// The origin of every build, as a browser that uses the server as its proxy sees it.
 pub const ORIGIN: &str = "http://localhost";

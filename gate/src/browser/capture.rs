@@ -1,17 +1,13 @@
-//! Gets a pose's buffers out of the page.
-
-use ground_gate_reports::{Format, Gap};
-use ground_gate_server::ORIGIN;
-use half::slice::HalfFloatSliceExt;
+//! Captures a case: each of its poses, the page at rest, and what shows only for a while on the way there.
 
 use super::Tab;
-use super::protocol::{ListedBuffer, Listing, Probe};
+use super::rest::{LATER, Stretch, TO_REST, length_ms};
 use super::strips::Kept;
 use super::walk::Views;
-use crate::judge::{Buffer, Canvas, Fault, Pose, Role, Samples, Scrolling, Shot};
+use crate::judge::{Buffer, Canvas, Fault, Pose, Role, Samples, Shot};
 
-/// The most pixels in one captured buffer.
-pub(super) const MAX_PIXELS: u64 = 8192 * 8192;
+/// The most canvases that are scrolled to, to have them drawn.
+const MOST_SCROLLED_TO: usize = 200;
 
 /// How much of a pose to capture.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,7 +24,12 @@ impl Keep<'_> {
     /// Nothing is read, and the pose still says what drew.
     pub(crate) const NOTHING: Self = Self::Named(&[]);
 
-    fn reads(self, name: &str, role: Role, canvas: Option<&Canvas>) -> bool {
+    /// Whether it is of all that a visitor sees, rather than of what a check names.
+    fn is_whole(self) -> bool {
+        !matches!(self, Self::Named(_))
+    }
+
+    pub(super) fn reads(self, name: &str, role: Role, canvas: Option<&Canvas>) -> bool {
         match self {
             Self::Everything => canvas.is_none_or(Canvas::is_judged),
             Self::Checksums => role != Role::Pass && canvas.is_none_or(Canvas::is_judged),
@@ -37,7 +38,52 @@ impl Keep<'_> {
     }
 }
 
+/// The screens of a run of stretches, each with the seconds that had passed. Stretches with nothing to do have none.
+type Looks = Vec<(u32, Shot)>;
+
+/// Those that show something that neither the look before does, nor `end`.
+fn passing<'a>(looks: &'a Looks, end: Option<&'a (u32, Shot)>) -> impl Iterator<Item = Shot> {
+    let last = end.map(|(_, shot)| &shot.facts);
+    looks.array_windows().filter_map(move |[(_, before), (seconds, shot)]| {
+        let is_new = shot.facts != before.facts && Some(&shot.facts) != last;
+        is_new.then(|| Shot { name: format!("page {seconds} s later"), ..shot.clone() })
+    })
+}
+
 impl Tab<'_> {
+    /// Takes the page through its case, and adds each pose to the load's coverage, with the page at rest if the case
+    /// is judged so. Gives what `also` found after each of those.
+    pub(crate) async fn capture_case<T>(
+        &mut self,
+        (keep, twice): (Keep<'_>, bool),
+        also: impl AsyncFn(&Tab) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let case = &self.view.case;
+        self.begin().await?;
+        let (mut found, mut capture_ms) = (Vec::new(), 0.0);
+        for _ in case.poses() {
+            self.next_pose().await?;
+            let began = self.watch.borrow().elapsed_ms;
+            self.record(keep, twice).await?;
+            capture_ms = self.watch.borrow().elapsed_ms - began;
+            found.push(also(self).await?);
+        }
+        self.finish_steps().await?;
+        if case.is_judged_at_rest() {
+            found.push(self.record_at_rest((keep, twice), capture_ms, also).await?);
+        } else if self.await_canvas().await? {
+            let late = self.pose(keep, twice).await?;
+            self.watch.send_modify(|watch| {
+                for pose in &mut watch.coverage.poses {
+                    *pose = late.clone().after(pose);
+                }
+            });
+            found.pop();
+            found.push(also(self).await?);
+        }
+        Ok(found)
+    }
+
     /// Captures the page as it stands, and adds the pose to the load's coverage.
     pub(crate) async fn record(&self, keep: Keep<'_>, twice: bool) -> Result<(), Fault> {
         let pose = self.pose(keep, twice).await?;
@@ -45,12 +91,52 @@ impl Tab<'_> {
         Ok(())
     }
 
-    /// Lets the page come to rest after its last pose, and captures that too.
-    pub(crate) async fn record_at_rest(&self, keep: Keep<'_>, twice: bool) -> Result<(), Fault> {
-        let moved = self.come_to_rest().await?;
-        let rest = if moved { Some(self.pose(keep, twice).await?) } else { None };
-        self.watch.send_modify(|watch| watch.coverage.rest = rest.or(watch.coverage.poses.last().cloned()));
-        Ok(())
+    /// A page that has nothing to do in all the time that this would take is at rest as its last pose was captured.
+    /// `capture_ms` is how much virtual time that capture took.
+    async fn record_at_rest<T>(
+        &self,
+        (keep, twice): (Keep<'_>, bool),
+        capture_ms: f64,
+        also: impl AsyncFn(&Tab) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let in_all = length_ms(&TO_REST) + capture_ms.max(0.0) + length_ms(&LATER);
+        if !self.watch.borrow().moved_while_scrolled && !self.is_due_within(in_all).await? {
+            self.watch.send_modify(|watch| watch.coverage.rest = watch.coverage.poses.last().cloned());
+            return also(self).await;
+        }
+        let looks = self.look_through(&TO_REST).await?;
+        let mut shots = Vec::from_iter(passing(&looks, looks.last()));
+        self.note_if_restless().await?;
+        let mut rest = self.pose(keep, twice).await?;
+        let mut found = also(self).await?;
+        // Long frames cost a scene that simulates too much.
+        if rest.drawn().all(|canvas| !canvas.is_gpu()) {
+            shots.extend(passing(&self.look_through(&LATER).await?, None));
+            if self.start_up().await?.drawn > rest.drawn().count() {
+                rest = self.pose(keep, twice).await?.after(&rest);
+                found = also(self).await?;
+            }
+        }
+        shots.iter_mut().for_each(|shot| drop(shot.pixels.take_if(|_| keep == Keep::Checksums)));
+        self.watch.send_modify(|watch| {
+            watch.coverage.poses.last_mut().into_iter().for_each(|last| last.shots.append(&mut shots));
+            watch.coverage.rest = Some(rest);
+        });
+        Ok(found)
+    }
+
+    async fn look_through(&self, stretches: &[Stretch]) -> Result<Looks, Fault> {
+        // Under some seeds a screen would be kept, and under others not.
+        let is_watched = !self.view.case.stochastic && self.is_due_within(length_ms(stretches)).await?;
+        let look = async |seconds, is_due: bool| match is_watched && is_due {
+            true => Ok::<_, Fault>(self.glance().await?.map(|shot| (seconds, shot))),
+            false => Ok(None),
+        };
+        let mut looks = Vec::from_iter(look(0, true).await?);
+        for stretch in stretches {
+            looks.extend(look(stretch.seconds, self.pass(stretch).await?).await?);
+        }
+        Ok(looks)
     }
 
     /// Keeps a checksum of what a visitor sees in this frame.
@@ -83,6 +169,10 @@ impl Tab<'_> {
             }
             Keep::Named(_) => None,
         };
+        let is_of_page = keep.is_whole() && self.view.case.element.is_none();
+        if is_of_page {
+            self.scroll_to_undrawn().await?;
+        }
         let mut pose = self.canvases(keep).await?;
         if twice && !pose.shots.is_empty() {
             pose.flickered = pose.first_difference(&self.canvases(Keep::Checksums).await?).map(Into::into);
@@ -92,145 +182,29 @@ impl Tab<'_> {
             pose.area = Some(area);
             pose.flickered = flickered.then(|| "page".into()).or(pose.flickered);
         }
-        Ok(pose)
-    }
-
-    /// A pose with no screenshots.
-    async fn canvases(&self, keep: Keep<'_>) -> Result<Pose, Fault> {
-        let mut pose = Pose::default();
-        let listing = self.probe().list(0, &[]).await?;
-        let (mut numbered, mut shown) = (listing.numbered, listing.shown.clone());
-        self.add_scope(&mut pose, self.probe(), listing, keep).await?;
-        for scope in &self.awake_scopes() {
-            let read = async |probe: Probe| {
-                let listing = probe.list(numbered, &shown).await?;
-                numbered = listing.numbered;
-                shown.extend(listing.shown.iter().cloned());
-                self.add_scope(&mut pose, probe, listing, keep).await
-            };
-            self.in_scope(scope, read).await?;
-        }
-        if pose.canvases.iter().any(|canvas| canvas.tag.is_some() && canvas.visible) {
-            pose.ungoverned.push(Gap::WorkerCanvas);
+        if is_of_page && !self.view.case.stochastic {
+            self.add_label(&mut pose).await?;
         }
         Ok(pose)
     }
 
-    /// Adds the canvases of one scope to the pose, and reads its buffers.
-    async fn add_scope(
-        &self,
-        pose: &mut Pose,
-        probe: Probe<'_>,
-        listing: Listing,
-        keep: Keep<'_>,
-    ) -> Result<(), Fault> {
-        let mut places = Vec::new();
-        for canvas in listing.canvases {
-            // A worker's canvas takes the place of the element that it was taken from.
-            let element = pose.canvases.iter().position(|own| own.tag.is_some() && own.tag == canvas.tag);
-            places.push(element.unwrap_or(pose.canvases.len()));
-            match element.map(|at| &mut pose.canvases[at]) {
-                Some(own) => *own = Canvas { id: own.id.clone(), place: own.place, tag: None, ..canvas },
-                None => pose.canvases.push(canvas),
-            }
+    /// A canvas may wait until it is on the screen.
+    async fn scroll_to_undrawn(&self) -> Result<(), Fault> {
+        let mut visited = 0;
+        while visited < MOST_SCROLLED_TO && self.probe().scroll_to_undrawn().await? {
+            self.answer_scroll().await?;
+            visited += 1;
         }
-        pose.passes += listing.passes;
-        pose.ungoverned.extend(listing.ungoverned);
-        pose.scrolling = pose.scrolling.or(listing.scrolling.map(Scrolling::coarse));
-        pose.animating |= listing.animating;
-        pose.timers_pending |= listing.timers_pending;
-        pose.random_calls += listing.random_calls;
+        if visited > 0 { self.scroll_back().await } else { Ok(()) }
+    }
 
-        let mut images: Vec<(usize, usize)> = Vec::new();
-        for listed in listing.buffers {
-            let ListedBuffer { role, layers, .. } = listed;
-            let place = listed.canvas.and_then(|at| places.get(at)).copied();
-            let canvas = place.map(|at| &pose.canvases[at]);
-            let is_taken = || role != Role::Pass && pose.get(&listed.name).is_some();
-            // The passes of a case's first seeds are enough.
-            let is_unwanted = role == Role::Pass && self.manner.seed != 0 && self.manner.in_spare;
-            if !keep.reads(&listed.name, role, canvas) || is_taken() || is_unwanted {
-                continue;
-            }
-            let read = match images.iter().find(|(image, _)| *image == listed.image) {
-                Some(&(_, earlier)) => pose.shots[earlier].clone(),
-                None => match self.fetch(probe, &listed).await {
-                    // A pass only explains, so it is no loss.
-                    Err(Fault::Unseen(_)) if role == Role::Pass => continue,
-                    fetched => {
-                        let mut shot = Shot::new(&listed.name, role, fetched?);
-                        shot.facts.elements = listed.elements;
-                        shot
-                    }
-                },
-            };
-            let mut shot = Shot { name: listed.name, role, canvas: place, layers, ..read };
-            shot.facts.behind = canvas.filter(|_| role == Role::Canvas).and_then(|canvas| canvas.behind);
-            shot.pixels.take_if(|_| keep == Keep::Checksums || role == Role::Pass);
-            images.push((listed.image, pose.shots.len()));
-            pose.shots.push(shot);
-        }
+    async fn add_label(&self, pose: &mut Pose) -> Result<(), Fault> {
+        let label = self.probe().label().await?;
+        pose.title = label.title;
+        pose.shots.extend(label.icon.map(|rgba| {
+            let side = (rgba.len() / 4).isqrt() as u32;
+            Shot::new("icon", Role::Icon, Buffer { width: side, height: side, samples: Samples::U8(rgba) })
+        }));
         Ok(())
     }
-
-    async fn fetch(&self, probe: Probe<'_>, listed: &ListedBuffer) -> Result<Buffer, Fault> {
-        let ListedBuffer { name, width, height, .. } = listed;
-        let unseen = |why: &str| Fault::Unseen(format!("the buffer {name} could not be read: {why}"));
-        let pixels = u64::from(*width) * u64::from(*height);
-        if pixels > MAX_PIXELS {
-            return Err(unseen(&format!("{width}x{height} is past the limit of 8192x8192 pixels")));
-        }
-        let held = probe.read_buffer(listed.image).await.map_err(|fault| match fault {
-            Fault::Threw(message) => unseen(&message),
-            other => other,
-        })?;
-        let sample_bytes = match held.wire {
-            Format::U8 => 1,
-            Format::U16 | Format::F16 => 2,
-            Format::F32 | Format::U32 => 4,
-        };
-        let expected = pixels as usize * 4 * sample_bytes;
-        let bytes = if held.bytes == expected { self.receive(probe, expected).await? } else { Vec::new() };
-        if bytes.len() != expected || expected == 0 {
-            return Err(unseen("it did not arrive whole"));
-        }
-        let row = expected / *height as usize;
-        let samples = match (held.wire, listed.format) {
-            (Format::F32, Format::F16) => {
-                let wide: Vec<f32> = top_down(&bytes, row, held.bottom_up);
-                let mut narrow = vec![half::f16::ZERO; wide.len()];
-                narrow.convert_from_f32_slice(&wide);
-                Samples::F16(narrow)
-            }
-            (Format::U8, _) => Samples::U8(top_down(&bytes, row, held.bottom_up)),
-            (Format::U16, _) => Samples::U16(top_down(&bytes, row, held.bottom_up)),
-            (Format::F16, _) => Samples::F16(top_down(&bytes, row, held.bottom_up)),
-            (Format::F32, _) => Samples::F32(top_down(&bytes, row, held.bottom_up)),
-            (Format::U32, _) => Samples::U32(top_down(&bytes, row, held.bottom_up)),
-        };
-        Ok(Buffer { width: *width, height: *height, samples })
-    }
-
-    /// The bytes that the probe holds.
-    async fn receive(&self, probe: Probe<'_>, len: usize) -> Result<Vec<u8>, Fault> {
-        let upload = self.served.server.expect(len);
-        let url = format!("{ORIGIN}{}", upload.path());
-        self.watch.send_modify(|watch| watch.uploads.push(url.clone()));
-        probe.send_buffer(&url).await?;
-        match upload.take() {
-            Some(bytes) => Ok(bytes),
-            // The page's content security policy forbids the post. Lifting it would hide what else it breaks.
-            None => probe.held_bytes(len).await,
-        }
-    }
-}
-
-fn top_down<T: bytemuck::Pod>(bytes: &[u8], row: usize, bottom_up: bool) -> Vec<T> {
-    let mut samples: Vec<T> = bytemuck::zeroed_vec(bytes.len() / size_of::<T>());
-    let rows = bytemuck::cast_slice_mut::<T, u8>(&mut samples).chunks_exact_mut(row);
-    for (y, to) in rows.enumerate() {
-        let start = if bottom_up { bytes.len() - (y + 1) * row } else { y * row };
-        to.copy_from_slice(&bytes[start..start + row]);
-    }
-    samples
 }

@@ -31,6 +31,8 @@ const ADVICE: [(&str, &str); 2] = [
          or run `sudo snap install chromium`",
     ),
 ];
+/// The first with all that the probe uses: it reads half-float 2D canvases.
+const OLDEST_VERSION: u32 = 137;
 const START_PATIENCE: Duration = Duration::from_secs(60);
 /// Below this, a page's frames can exhaust `/dev/shm` and crash it. Docker's default is 64 MB.
 const ENOUGH_SHARED_MEMORY: u64 = 1 << 30;
@@ -52,6 +54,8 @@ const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
+    // Chrome reads the first of these, and its headless shell the second.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     // Nothing moves, fades or is throttled in real time.
     "--disable-background-timer-throttling",
@@ -61,7 +65,6 @@ const FLAGS: &[&str] = &[
     "--disable-hang-monitor",
     "--disable-smooth-scrolling",
     "--disable-threaded-animation",
-    "--hide-scrollbars",
     "--disable-gpu-vsync",
     // The same content gives the same pixels, whatever was drawn before it.
     "--force-color-profile=srgb",
@@ -73,8 +76,13 @@ const FLAGS: &[&str] = &[
     "--disable-back-forward-cache",
     "--disable-domain-blocking-for-3d-apis",
     "--disable-gpu-process-crash-limit",
+    // The first lets WebGPU draw in software, and on Linux. The others take back what it adds that visitors lack.
     "--enable-unsafe-webgpu",
+    "--disable-dawn-features=allow_unsafe_apis",
+    "--disable-blink-features=WebGPUExperimentalFeatures",
 ];
+/// By default macOS lays scrollbars over the page and fades them in real time. This sets its preference for one process.
+const MACOS_FLAGS: &[&str] = &["-AppleShowScrollBars", "Always"];
 
 /// Images stay on their first frame. A desktop has a mouse, though a headless browser finds none.
 const BLINK_SETTINGS: [&str; 5] = [
@@ -89,6 +97,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "AutofillServerCommunication",
     "HttpsUpgrades",
     "IsolateSandboxedIframes",
+    // On macOS each start would leave a copy of the app, which only a browser that quits by itself deletes.
+    "MacAppCodeSignClone",
     "MediaRouter",
     "OptimizationHints",
     "PaintHolding",
@@ -176,7 +186,11 @@ impl Chrome {
         let resolvable: String = hosts.map(|host| format!(", EXCLUDE {host}")).collect();
 
         let mut command = tokio::process::Command::new(&program);
-        command.args(FLAGS).args(renderer_flags);
+        command.args(FLAGS).args(renderer_flags).args(if cfg!(target_os = "macos") {
+            MACOS_FLAGS
+        } else {
+            &[]
+        });
         let own = renderer_flags.iter().filter_map(|flag| flag.strip_prefix("--blink-settings="));
         command.arg(format!(
             "--blink-settings={}",
@@ -203,6 +217,13 @@ impl Chrome {
         let url = url.context("it did not answer in 60 s").flatten().with_context(failed)?;
         let driver = Driver::connect(&url, replies.clone()).await.with_context(failed)?;
         let (version, user_agent) = driver.version().await.with_context(failed)?;
+        let major = version.split(['/', '.']).nth(1).and_then(|major| major.parse::<u32>().ok());
+        if major.is_some_and(|major| major < OLDEST_VERSION) {
+            bail!(
+                "{} is {version}, and the oldest that works is {OLDEST_VERSION}: update it, or name another with --chrome",
+                program.display()
+            );
+        }
         Ok(Self {
             driver,
             allow_hosts: launch.allow_hosts.clone(),

@@ -17,13 +17,6 @@ const MESSAGE_PATIENCE: Duration = Duration::from_millis(250);
 const MOST_EXCHANGES: u32 = 200;
 /// The same, for each later frame of such a page.
 const EXCHANGES_IN_A_LOOP: u32 = 4;
-/// The frames that bring a page to rest, in milliseconds: 5 s in all. Most are under half a second, which animation
-/// libraries take for a stall. They are the same for every page, so two builds that never rest stop at one time.
-const REST_FRAMES: [f64; 10] = [100.0, 150.0, 250.0, 400.0, 450.0, 450.0, 450.0, 450.0, 1150.0, 1150.0];
-/// Two of these follow each scroll of the gate's own, whatever the page does, so that both builds keep one time.
-const SCROLL_FRAME_MS: f64 = 450.0;
-/// Then frames of a second, while an animation that has an end is short of it.
-const MOST_FRAMES_TO_END: usize = 4;
 
 /// The messages of all scopes, as of the last look.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -110,6 +103,11 @@ impl Tab<'_> {
 
     /// Waits, in real time, until no scope has anything left to load or finish at this instant of the clock.
     pub(super) async fn settle(&self) -> Result<(), Fault> {
+        self.until_idle().await?;
+        self.adopt_animations().await
+    }
+
+    async fn until_idle(&self) -> Result<(), Fault> {
         self.guarded(async {
             let (mut last, mut exchanges) = (None, 0);
             let mut still_since = Instant::now();
@@ -215,7 +213,10 @@ impl Tab<'_> {
         let is_still = page.map(|page| self.in_order(page, others)).is_some_and(|states| {
             Traffic::of(&states) == self.watch.borrow().traffic && states.iter().all(|(_, idle)| !idle.held)
         });
-        if has_frames || !is_still || self.has_stirred(starts) { self.settle().await } else { Ok(()) }
+        if has_frames || !is_still || self.has_stirred(starts) {
+            self.until_idle().await?;
+        }
+        self.adopt_animations().await
     }
 
     pub(crate) async fn frames(&self, mut count: u32, frame_ms: Option<f64>) -> Result<(), Fault> {
@@ -223,63 +224,5 @@ impl Tab<'_> {
             count = count.saturating_sub(self.advance(count, frame_ms).await?);
         }
         Ok(())
-    }
-
-    async fn set_resting(&self, resting: bool) -> Result<(), Fault> {
-        self.watch.send_modify(|watch| watch.resting = resting);
-        unless_navigated(self.in_all(async |probe| probe.set_resting(resting).await).await).map(drop)
-    }
-
-    async fn is_due_within(&self, frames_ms: &[f64]) -> Result<bool, Fault> {
-        let states =
-            unless_navigated(self.in_all(async |probe| probe.idle().await).await)?.unwrap_or_default();
-        let left: f64 = frames_ms.iter().sum();
-        Ok(states.iter().any(|idle| idle.held || idle.due_ms().is_some_and(|ms| ms <= left)))
-    }
-
-    /// Steps frames of these lengths that are the gate's own doing, and so no part of `every_frame`.
-    pub(super) async fn frames_unrecorded(&self, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
-        self.set_resting(true).await?;
-        for &frame_ms in lengths_ms {
-            self.frames(1, frame_ms).await?;
-        }
-        self.set_resting(false).await
-    }
-
-    /// Lets the page load and fade in what a scroll has brought into view.
-    pub(super) async fn answer_scroll(&self) -> Result<(), Fault> {
-        self.settle().await?;
-        if self.is_due_within(&REST_FRAMES).await? {
-            self.watch.send_modify(|watch| watch.moved_while_scrolled = true);
-        }
-        self.frames_unrecorded(&[None, Some(SCROLL_FRAME_MS), Some(SCROLL_FRAME_MS)]).await?;
-        for _ in 0..MOST_FRAMES_TO_END {
-            if !self.probe().is_animating().await? {
-                break;
-            }
-            self.frames_unrecorded(&[Some(1000.0)]).await?;
-        }
-        Ok(())
-    }
-
-    /// Steps long frames until nothing moves or is due within the cap. Says whether the page may have changed since
-    /// its last capture began.
-    pub(crate) async fn come_to_rest(&self) -> Result<bool, Fault> {
-        let mut stepped = 0;
-        while self.is_due_within(&REST_FRAMES[stepped..]).await? {
-            let Some(&frame_ms) = REST_FRAMES.get(stepped) else {
-                self.watch.send_modify(|watch| watch.give_up(Wait::Rest));
-                break;
-            };
-            if stepped == 0 {
-                self.set_resting(true).await?;
-            }
-            self.frames(1, Some(frame_ms)).await?;
-            stepped += 1;
-        }
-        if stepped > 0 {
-            self.set_resting(false).await?;
-        }
-        Ok(stepped > 0 || self.watch.borrow().moved_while_scrolled)
     }
 }

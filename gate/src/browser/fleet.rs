@@ -8,7 +8,7 @@ use ground_gate_reports::Machine;
 use tokio::sync::Mutex;
 
 use super::renderers::{Flags, SOFTWARE, TRIAL_PATIENCE, WebGpu, hardware_ways, pinned};
-use super::{Chrome, Graphics, Launch, Manner, Replies};
+use super::{Chrome, Graphics, Launch, Manner, Replies, Room};
 use crate::jobs;
 
 /// Only while frames are timed: the first is reported to hang screenshots on macOS. By the second, no frame begins until
@@ -32,6 +32,7 @@ pub struct Fleet {
     pub(crate) replies: Arc<Replies>,
     /// How many views to have open at once.
     pub(crate) jobs: usize,
+    pub(crate) room: Arc<Room>,
     pub graphics: Graphics,
     pub version: String,
     /// `None` where it was not tried, as on the software renderer.
@@ -118,6 +119,7 @@ impl Fleet {
             browsers: Mutex::new(vec![((scale, false, false), Arc::new(chrome))]),
             replies,
             jobs: jobs::for_cores(),
+            room: Arc::new(Room::new(jobs::default_budget(), jobs::for_cores())),
             graphics,
             version,
             webgpu: None,

@@ -11,16 +11,28 @@ const QUIET: Duration = Duration::from_millis(120);
 /// A page that polls is not waited for longer.
 const MOST_TO_QUIET: Duration = Duration::from_secs(3);
 const MOST_TO_DRAW: Duration = Duration::from_secs(10);
+/// A page's main content is looked for in so many frames of this length: 10 virtual seconds.
+const LATE_FRAMES: u32 = 40;
+const LATE_FRAME: Duration = Duration::from_millis(250);
+
+/// What a load on the virtual clock has shown that a visit must wait for.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Awaited {
+    /// A GPU draws the page.
+    pub gpu_frame: bool,
+    /// How long the page puts off its largest paint, once its requests have ended.
+    pub delay: Duration,
+}
 
 impl Tab<'_> {
-    /// `draws` says that the page is known to draw with a GPU, which is then waited for.
-    pub(crate) async fn visit(&mut self, draws: bool) -> Result<Visit, Fault> {
+    pub(crate) async fn visit(&mut self, awaited: Awaited) -> Result<Visit, Fault> {
         self.start().await?;
         let began = Instant::now();
         let has_drawn = || self.watch.borrow().sights.iter().any(|it| matches!(it, Sight::FirstFrame { .. }));
-        while draws && !has_drawn() && began.elapsed() < MOST_TO_DRAW {
+        while awaited.gpu_frame && !has_drawn() && began.elapsed() < MOST_TO_DRAW {
             self.settle().await?;
         }
+        tokio::time::sleep(awaited.delay).await;
         let mut visit = Visit { load: self.sights().await?, steps: Vec::new() };
         for (number, step) in (1..).zip(&self.view.case.steps) {
             self.take_step(number, step).await?;
@@ -40,9 +52,31 @@ impl Tab<'_> {
     /// On the virtual clock: loads the page, and says whether a GPU has drawn its picture before any step.
     pub(crate) async fn draws_at_start(&mut self) -> Result<bool, Fault> {
         self.start().await?;
-        self.taken = Some(0);
-        let states = self.in_all(async |probe| probe.start_up().await).await?;
-        Ok(states.iter().any(|state| state.drawn) && self.counters().await?["drawCalls"] > 0.0)
+        Ok(self.start_up().await?.drawn > 0 && self.counters().await?["drawCalls"] > 0.0)
+    }
+
+    /// On the virtual clock, where requests take no time: how long after its load the page has its last largest paint.
+    pub(crate) async fn delay_of_largest_paint(&mut self) -> Result<Duration, Fault> {
+        let count = async |tab: &Self| {
+            // A paint is reported once its frame has been shown.
+            tab.guarded(tab.page.screenshot(None)).await?;
+            tab.settle().await?;
+            tab.probe().count_largest_paints().await
+        };
+        self.load().await?;
+        let (mut paints, mut delay) = (count(self).await?, Duration::ZERO);
+        let frame_ms = LATE_FRAME.as_millis() as f64;
+        for frame in 1..=LATE_FRAMES {
+            let is_due = self.is_due_within(frame_ms).await?;
+            self.frames_unrecorded(&[Some(frame_ms)]).await?;
+            if is_due
+                && let now = count(self).await?
+                && std::mem::replace(&mut paints, now) != now
+            {
+                delay = frame * LATE_FRAME;
+            }
+        }
+        Ok(delay)
     }
 
     /// Waits until the page is quiet, and takes what was seen up to then.

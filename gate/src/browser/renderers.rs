@@ -46,16 +46,22 @@ pub fn pinned(launch: &Launch) -> Option<&str> {
     launch.args.iter().rev().map(String::as_str).find(|arg| arg.starts_with("--use-angle="))
 }
 
+/// A server's display adapter has a node in `dri` too, but no render node.
+fn has_device(dev: &Path) -> bool {
+    let mut nodes = std::fs::read_dir(dev.join("dri")).into_iter().flatten().flatten();
+    nodes.any(|node| node.file_name().to_string_lossy().starts_with("renderD"))
+        || ["nvidiactl", "dxg"].iter().any(|name| dev.join(name).exists())
+}
+
 /// What to try before the software renderer.
 pub fn hardware_ways(launch: &Launch) -> Vec<Flags> {
-    let has_device = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
     let mut ways = if cfg!(target_os = "linux") { ON_LINUX.to_vec() } else { vec![NATIVE] };
     match pinned(launch) {
         Some(FORCE_SOFTWARE) => ways.clear(),
         Some(angle) if ways.iter().any(|flags| flags.contains(&angle)) => {
             ways.retain(|flags| flags.contains(&angle))
         }
-        None if cfg!(target_os = "linux") && !has_device => ways.clear(),
+        None if cfg!(target_os = "linux") && !has_device(Path::new("/dev")) => ways.clear(),
         _ => {}
     }
     ways
@@ -112,4 +118,14 @@ fn a_named_back_end_narrows_the_ways() {
         ways("--use-angle=gl-egl"),
         if cfg!(target_os = "linux") { vec![ON_LINUX[1], ON_LINUX[3]] } else { vec![NATIVE] }
     );
+}
+
+#[test]
+fn a_display_adapter_with_no_render_node_is_no_gpu() {
+    let dev = tempfile::tempdir().unwrap();
+    std::fs::create_dir(dev.path().join("dri")).unwrap();
+    for (node, is_gpu) in [("card0", false), ("renderD128", true)] {
+        std::fs::write(dev.path().join("dri").join(node), "").unwrap();
+        assert_eq!(has_device(dev.path()), is_gpu);
+    }
 }

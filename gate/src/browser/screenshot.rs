@@ -3,7 +3,7 @@
 use ground_gate_reports::Region;
 
 use super::Tab;
-use super::protocol::{Framing, Subject};
+use super::protocol::{Framing, Showing, Subject};
 use crate::judge::{Buffer, Fault, Rect, Samples};
 use crate::pictures::decode_png;
 
@@ -24,7 +24,7 @@ impl Screen {
     }
 
     /// Where a box's top left and bottom right fall in the screenshot.
-    fn corners(&self, Rect { x, y, width, height }: Rect) -> [[i64; 2]; 2] {
+    pub fn corners(&self, Rect { x, y, width, height }: Rect) -> [[i64; 2]; 2] {
         let (x, y) = (x - self.framing.origin[0], y - self.framing.origin[1]);
         [self.rounded([x, y]), self.rounded([x + width, y + height])]
     }
@@ -55,6 +55,19 @@ impl Screen {
         Buffer { width, height, samples: Samples::U8(self.pixels.into_flattened()) }
     }
 
+    /// The viewport's upright scrollbar, or else its level one.
+    pub fn scrollbar(&self) -> Option<Buffer> {
+        let ([width, height], thickness) = (self.size, self.rounded(self.framing.scrollbars));
+        let (left, top) = match thickness.map(|pixels| pixels.max(0) as usize) {
+            [0, 0] => return None,
+            [0, level] => (0, height.saturating_sub(level)),
+            [upright, _] => (width.saturating_sub(upright), 0),
+        };
+        let rows = self.pixels.chunks_exact(width).skip(top);
+        let samples = Samples::U8(rows.flat_map(|row| row[left..].as_flattened()).copied().collect());
+        Some(Buffer { width: (width - left) as u32, height: (height - top) as u32, samples })
+    }
+
     fn draw_frame(&mut self, around: Rect) {
         let ([[left, top], [right, bottom]], [width, height]) = (self.corners(around), self.size);
         let within = |from: i64, to: i64, end: usize| from.max(0)..to.min(end as i64);
@@ -68,10 +81,13 @@ impl Screen {
 }
 
 impl Tab<'_> {
-    /// `None` if the page has no such subject. With `unpinned`, nothing fixed or sticky covers it.
-    pub(super) async fn screen(&self, subject: &Subject, unpinned: bool) -> Result<Option<Screen>, Fault> {
+    /// `None` if the page has no such subject.
+    pub(super) async fn screen(&self, subject: &Subject, showing: Showing) -> Result<Option<Screen>, Fault> {
+        if self.manner.empties_canvases {
+            self.in_all(async |probe| probe.empty_canvases(true).await).await?;
+        }
         self.in_others(async |probe| probe.hold_still().await).await?;
-        let Some(framing) = self.probe().prepare_screenshot(subject, unpinned).await? else {
+        let Some(framing) = self.probe().prepare_screenshot(subject, showing).await? else {
             return Ok(None);
         };
         let png = self.guarded(self.page.screenshot(framing.clip.map(|clip| (clip, framing.zoom)))).await?;

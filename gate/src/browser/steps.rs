@@ -44,48 +44,55 @@ impl Tab<'_> {
         Ok(())
     }
 
-    /// A page whose first canvas is not drawn after its frames, but which may be waiting on a timer, is given
-    /// time to start, and then its frames again.
-    pub(super) async fn start(&mut self) -> Result<(), Fault> {
-        let case = &self.view.case;
+    /// Loads the page, and steps the case's frames.
+    pub(super) async fn begin(&mut self) -> Result<(), Fault> {
         self.load().await?;
-        self.frames(case.frames, None).await?;
+        self.taken = Some(0);
+        self.frames(self.view.case.frames, None).await
+    }
+
+    /// The same, for a load that is about a canvas, whenever that comes.
+    pub(super) async fn start(&mut self) -> Result<(), Fault> {
+        self.begin().await?;
+        self.await_canvas().await.map(drop)
+    }
+
+    pub(super) async fn start_up(&self) -> Result<StartUp, Fault> {
+        let states = self.in_all(async |probe| probe.start_up().await).await?;
+        Ok(StartUp {
+            drawn: states.iter().map(|own| own.drawn).sum(),
+            waiting: states.iter().any(|own| own.waiting),
+            timers_pending: states.iter().any(|own| own.timers_pending),
+        })
+    }
+
+    /// A page whose first canvas is not drawn, but which may be waiting on a timer, is given time to start, and then
+    /// its frames again. Says whether it drew one.
+    pub(super) async fn await_canvas(&self) -> Result<bool, Fault> {
+        let case = &self.view.case;
         // A case that takes things away, or waits for itself, means to see the page as it is.
         let as_it_is =
             case.frames == 0 || case.allow_blank || case.emulate.hidden || !case.emulate.without.is_empty();
         if as_it_is || !case.steps.iter().all(|step| matches!(step, Step::Capture(_))) {
-            return Ok(());
+            return Ok(false);
         }
-        let mut waited = 0;
-        loop {
-            let states = self.in_all(async |probe| probe.start_up().await).await?;
-            let any = |test: fn(&StartUp) -> bool| states.iter().any(test);
-            let state = StartUp {
-                drawn: any(|own| own.drawn),
-                waiting: any(|own| own.waiting),
-                timers_pending: any(|own| own.timers_pending),
-            };
-            let starting = if state.drawn {
-                state.waiting && state.timers_pending
-            } else {
-                state.waiting || state.timers_pending
-            };
-            // Waiting for a timer that only one build has would leave an animation at another point in each. Coming to
-            // rest sees what such a timer does, and ends at the same time in both.
-            let left_to_rest = !state.waiting
-                && starting
-                && waited == 0
-                && case.is_judged_at_rest()
-                && self.probe().idle().await?.moving;
-            if !starting || left_to_rest {
-                return if waited > 0 && state.drawn { self.frames(case.frames, None).await } else { Ok(()) };
-            }
+        let mut state = self.start_up().await?;
+        let (before, mut waited) = (state.drawn, 0);
+        while match state.drawn {
+            0 => state.waiting || state.timers_pending,
+            _ => state.waiting && state.timers_pending,
+        } {
             if waited >= START_UP_FRAMES {
                 self.watch.send_modify(|watch| watch.give_up(Wait::StartUp));
-                return Ok(());
+                break;
             }
             waited += self.advance(START_UP_FRAMES - waited, None).await?;
+            state = self.start_up().await?;
         }
+        if state.drawn > before {
+            self.frames(case.frames, None).await?;
+        }
+        Ok(state.drawn > before)
     }
 
     /// `number` counts from 1.
@@ -106,7 +113,7 @@ impl Tab<'_> {
             Step::GpuFrameMs(ms) => {
                 return self.in_all(async |probe| probe.set_gpu_frame_ms(*ms).await).await.map(drop);
             }
-            Step::Rest(rests) => return if *rests { self.come_to_rest().await.map(drop) } else { Ok(()) },
+            Step::Rest(rests) => return if *rests { self.come_to_rest().await } else { Ok(()) },
             Step::Hidden(hidden) => {
                 return self
                     .in_all(async |probe| probe.set_hidden(*hidden).await)

@@ -23,7 +23,7 @@ impl Kept {
 }
 
 pub(super) struct Strips {
-    name: &'static str,
+    name: String,
     kept: Kept,
     pub width: usize,
     /// Those that have been added.
@@ -33,8 +33,8 @@ pub(super) struct Strips {
 }
 
 impl Strips {
-    pub fn new(name: &'static str, kept: Kept, width: usize) -> Self {
-        Self { name, kept, width: width.max(1), rows: 0, part: Vec::new(), done: Vec::new() }
+    pub fn new(name: &str, kept: Kept, width: usize) -> Self {
+        Self { name: name.into(), kept, width: width.max(1), rows: 0, part: Vec::new(), done: Vec::new() }
     }
 
     pub fn add(&mut self, pixels: &[[u8; 4]]) {
@@ -49,7 +49,7 @@ impl Strips {
 
     fn end_part(&mut self, packed: bool) {
         let name = match self.done.len() {
-            0 => self.name.to_owned(),
+            0 => self.name.clone(),
             before => format!("{} part {}", self.name, before + 1),
         };
         let (width, height) = (self.width as u32, (self.part.len() / self.width) as u32);

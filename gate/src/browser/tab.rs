@@ -12,7 +12,7 @@ use super::probe::{self, Purpose};
 use super::protocol::Settings;
 use super::spares::{Spare, kind_of};
 use super::watch::Watch;
-use super::{Chrome, Fault, Served};
+use super::{Chrome, Fault, Room, Served};
 use crate::judge::Coverage;
 
 /// How a load is taken, beyond its `Purpose`, whose fields are fixed by the first release.
@@ -28,6 +28,8 @@ pub(crate) struct Manner {
     pub in_spare: bool,
     /// It records what explains a difference.
     pub explains: bool,
+    /// Its screenshots have every canvas's picture taken away.
+    pub empties_canvases: bool,
     /// It runs in real time, under a probe that only watches.
     pub live: bool,
     /// It adds up the GPU's memory.
@@ -52,6 +54,8 @@ pub struct Tab<'a> {
     pub(super) injected: Option<Injected>,
     /// In this tab, this one included.
     pub(super) loads: u32,
+    /// What limits the buffers that it keeps.
+    pub(crate) room: Option<Arc<Room>>,
 }
 
 impl<'a> Tab<'a> {
@@ -106,7 +110,19 @@ impl<'a> Tab<'a> {
             }),
         });
 
-        let tab = Self { view, served, page, watch, purpose, manner, patience, taken: None, injected, loads };
+        let tab = Self {
+            view,
+            served,
+            page,
+            watch,
+            purpose,
+            manner,
+            patience,
+            taken: None,
+            injected,
+            loads,
+            room: None,
+        };
         tab.guarded(tab.page.prepare(&view.case.emulate, view.viewport, &chrome.user_agent)).await?;
         if !manner.live {
             tab.guarded(tab.page.freeze_animations()).await?;

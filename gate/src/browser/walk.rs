@@ -3,8 +3,9 @@
 use ground_gate_reports::Region;
 
 use super::Tab;
-use super::capture::MAX_PIXELS;
-use super::protocol::Subject;
+use super::buffers::MAX_PIXELS;
+use super::protocol::{Showing, Subject};
+use super::rest::SCROLL_FRAME_MS;
 use super::screenshot::Screen;
 use super::strips::{Kept, Strips};
 use crate::judge::{Fault, Shot};
@@ -25,7 +26,7 @@ pub(super) struct Views {
     pub flickered: bool,
 }
 
-fn gone() -> Fault {
+pub(super) fn gone() -> Fault {
     Fault::Unseen("the element to capture left the page while it was captured".into())
 }
 
@@ -69,36 +70,44 @@ fn refuse_if_too_large(screen: &Screen, kept: Kept) -> Result<(), Fault> {
 }
 
 impl Tab<'_> {
+    fn first_match(&self) -> Option<Subject> {
+        self.view.case.element.clone().map(|selector| Subject::Element { selector, nth: 0 })
+    }
+
     /// With `twice`, the screen is captured again to see that it holds still.
     pub(super) async fn screenshots(&self, kept: Kept, twice: bool) -> Result<Views, Fault> {
         let case = &self.view.case;
-        let subject = match &case.element {
-            Some(selector) => Subject::Element(selector.clone()),
-            None if case.full_page => Subject::Document,
-            None => Subject::Viewport,
+        let (subject, showing) = match self.first_match() {
+            Some(element) => (element, Showing::Unpinned),
+            None if case.full_page => (Subject::Document, Showing::All),
+            None => (Subject::Viewport, Showing::All),
         };
-        let take = async || self.screen(&subject, case.element.is_some()).await?.ok_or_else(gone);
+        let take = async || self.screen(&subject, showing).await?.ok_or_else(gone);
         let found = take().await?;
         let flickered = twice && take().await?.pixels != found.pixels;
-        let mut area = found.area();
         if subject == Subject::Viewport {
+            let area = found.area();
             return Ok(Views { shots: vec![kept.shot("page", found.into_buffer())], area, flickered });
         }
-        let mut shots = self.walk(("page", &subject), found, kept, &mut area).await?;
+        let scrollbar = found.scrollbar().filter(|_| subject == Subject::Document);
+        let (mut shots, area) = self.walk(("page", &subject), found, kept).await?;
+        shots.extend(scrollbar.map(|it| kept.shot("page scrollbar", it)));
+        if let Some(selector) = case.element.as_ref().filter(|_| kept != Kept::Whole) {
+            shots.extend(self.other_pictures_of(selector, kept).await?);
+        }
         if case.full_page
-            && let Some(found) = self.screen(&Subject::Scroller, false).await?
+            && let Some(found) = self.screen(&Subject::Scroller, Showing::All).await?
         {
-            shots.extend(
-                self.walk(("page scroller", &Subject::Scroller), found, kept, &mut Region::default()).await?,
-            );
+            shots.extend(self.walk(("page scroller", &Subject::Scroller), found, kept).await?.0);
         }
         Ok(Views { shots, area, flickered })
     }
 
     /// What the screen shows of the case's subject now, with no scrolling.
     pub(super) async fn glance(&self) -> Result<Option<Shot>, Fault> {
-        let element = self.view.case.element.clone().map(Subject::Element);
-        let Some(screen) = self.screen(element.as_ref().unwrap_or(&Subject::Viewport), false).await? else {
+        let Some(screen) =
+            self.screen(&self.first_match().unwrap_or(Subject::Viewport), Showing::All).await?
+        else {
             return Ok(None);
         };
         let (across, down) = (screen.span(0).1, screen.span(1).1);
@@ -109,43 +118,67 @@ impl Tab<'_> {
         Ok(strips.finish().pop())
     }
 
-    /// The parts of the subject's picture, then each screen that shows something that those do not.
-    async fn walk(
+    /// The parts of the subject's picture, then each screen that shows something that those do not; and the area of
+    /// the document that it takes.
+    pub(super) async fn walk(
         &self,
-        (name, subject): (&'static str, &Subject),
+        (name, subject): (&str, &Subject),
         found: Screen,
         kept: Kept,
-        area: &mut Region,
-    ) -> Result<Vec<Shot>, Fault> {
+    ) -> Result<(Vec<Shot>, Region), Fault> {
         refuse_if_too_large(&found, kept)?;
-        let (scrolls, is_element) = (!shows_all(&found), matches!(subject, Subject::Element(_)));
-        let mut strips = Strips::new(name, kept, found.subject_size()[0]);
-        let mut others = Vec::new();
-        let mut keep = |what: &str, screen: Screen| {
-            others.push(kept.shot(&format!("{name} {what}"), screen.into_buffer()))
+        let (scrolls, is_element) = (!shows_all(&found), matches!(subject, Subject::Element { .. }));
+        // A check reads only the joined picture.
+        let keeps_screens = scrolls && !is_element && kept != Kept::Whole;
+        let (mut area, mut others) = (found.area(), Vec::new());
+        let mut keep = |what: &str, screen: Option<Screen>| {
+            let shot = |screen: Screen| kept.shot(&format!("{name} {what}"), screen.into_buffer()).packed();
+            others.extend(screen.filter(|_| keeps_screens).map(shot));
         };
 
         let mut screen = found;
         if scrolls && !is_at_start(&screen) {
-            let start = self.scroll_to(subject, &screen, [Some(0), Some(0)], is_element).await?;
-            let before = std::mem::replace(&mut screen, start);
-            if !is_element {
-                keep("before scrolling", before);
-            }
+            let showing = if is_element { Showing::Unpinned } else { Showing::All };
+            let start = self.scroll_to(subject, &screen, [Some(0), Some(0)], showing).await?;
+            keep("before scrolling", Some(std::mem::replace(&mut screen, start)));
+        } else if keeps_screens && *subject == Subject::Document {
+            // The first screen gets the time to fade in that the others do.
+            self.answer_scroll().await?;
+            let later = self.screen_unless_same(subject, &screen, Showing::All).await?;
+            keep("as it first appears", later.map(|later| std::mem::replace(&mut screen, later)));
         }
-        if scrolls && !is_element {
-            let uncovered = self.screen_unless_same(subject, &screen, true).await?;
-            uncovered.into_iter().for_each(|screen| keep("uncovered", screen));
+        // Whether anything is fixed or sticky, and whether the last screen showed it.
+        let (mut has_pinned, mut showed_pinned) = (false, false);
+        if keeps_screens {
+            let uncovered = self.screen(subject, Showing::Unpinned).await?.ok_or_else(gone)?;
+            (has_pinned, showed_pinned) = (uncovered.framing.unpinned, uncovered.pixels != screen.pixels);
+            keep("uncovered", Some(uncovered).filter(|_| showed_pinned));
         }
+        let mut strips = Strips::new(name, kept, screen.subject_size()[0]);
         let mut extensions = 0;
-        loop {
+        for number in 2.. {
             screen = self.add_band(subject, screen, &mut strips).await?;
             let height = screen.subject_size()[1];
             if strips.rows >= height {
                 break;
             }
-            screen = self.scroll_to(subject, &screen, [Some(0), Some(strips.rows)], true).await?;
+            let between = match keeps_screens {
+                true => self.scroll_halfway(subject, &screen, has_pinned).await?,
+                false => None,
+            };
+            screen =
+                self.scroll_to(subject, &screen, [Some(0), Some(strips.rows)], Showing::Unpinned).await?;
             refuse_if_too_large(&screen, kept)?;
+            has_pinned = screen.framing.unpinned;
+            let pinned = match keeps_screens && has_pinned {
+                true => self.screen_unless_same(subject, &screen, Showing::All).await?,
+                false => None,
+            };
+            let was_shown = std::mem::replace(&mut showed_pinned, pinned.is_some());
+            keep(&format!("screen {}.5", number - 1), between.filter(|_| was_shown || showed_pinned));
+            let is_last = screen.span(1).1.end >= screen.subject_size()[1];
+            keep(&if is_last { "at its end".into() } else { format!("screen {number}") }, pinned);
+
             let was_near_end = strips.rows + 3 * screen.size[1] >= height;
             extensions += usize::from(was_near_end && screen.subject_size()[1] > height + screen.size[1] / 4);
             if extensions > MOST_EXTENSIONS {
@@ -156,25 +189,44 @@ impl Tab<'_> {
             }
         }
         area.height = screen.area().height;
-        if scrolls {
-            if screen.framing.unpinned && !is_element {
-                let pinned = self.screen_unless_same(subject, &screen, false).await?;
-                pinned.into_iter().for_each(|screen| keep("at its end", screen));
-            }
-            self.probe().scroll_back().await?;
+        if keeps_screens && self.probe().scroll_to_covered_bar(subject).await? {
             self.settle().await?;
-            self.frames_unrecorded(&[None]).await?;
+            keep("over its own bar", self.screen(subject, Showing::All).await?);
         }
-        Ok(strips.finish().into_iter().chain(others).collect())
+        if scrolls {
+            self.scroll_back().await?;
+        }
+        Ok((strips.finish().into_iter().chain(others).collect(), area))
+    }
+
+    pub(super) async fn scroll_back(&self) -> Result<(), Fault> {
+        self.probe().scroll_back().await?;
+        self.settle().await?;
+        self.frames_unrecorded(&[None]).await
+    }
+
+    /// Stops half a screen further down, where what is pinned may show what it does at no whole screen. Every page
+    /// stops there, so that one whose pinned element is invisible keeps the same time as one that has none.
+    async fn scroll_halfway(
+        &self,
+        subject: &Subject,
+        last: &Screen,
+        looks: bool,
+    ) -> Result<Option<Screen>, Fault> {
+        let shown = last.span(1).1;
+        let middle = (shown.start.midpoint(shown.end) as f64 / last.density).floor();
+        self.probe().scroll_subject(subject, None, Some(middle)).await?;
+        self.frames_after_scroll(&[None, Some(SCROLL_FRAME_MS)]).await?;
+        if looks { self.screen(subject, Showing::All).await } else { Ok(None) }
     }
 
     async fn screen_unless_same(
         &self,
         subject: &Subject,
         other: &Screen,
-        unpinned: bool,
+        showing: Showing,
     ) -> Result<Option<Screen>, Fault> {
-        Ok(self.screen(subject, unpinned).await?.filter(|screen| screen.pixels != other.pixels))
+        Ok(self.screen(subject, showing).await?.filter(|screen| screen.pixels != other.pixels))
     }
 
     /// Adds the rows that `screen` has next, scrolling across them if they are wider. Gives the last screen.
@@ -193,7 +245,7 @@ impl Tab<'_> {
         let mut band = vec![[0; 4]; width * end.saturating_sub(y)];
         let mut x = copy(&screen, &mut band, width, [0, y]);
         while x < width && !is_at_end(&screen, 0, x) {
-            screen = self.scroll_to(subject, &screen, [Some(x), None], true).await?;
+            screen = self.scroll_to(subject, &screen, [Some(x), None], Showing::Unpinned).await?;
             x = Some(copy(&screen, &mut band, width, [x, y])).filter(|&end| end > x).unwrap_or(width);
         }
         strips.add(&band);
@@ -207,7 +259,7 @@ impl Tab<'_> {
         subject: &Subject,
         last: &Screen,
         to: [Option<usize>; 2],
-        unpinned: bool,
+        showing: Showing,
     ) -> Result<Screen, Fault> {
         // One CSS pixel short, so that rounding skips nothing.
         let [x, y] = to.map(|pixel| pixel.map(|pixel| (pixel as f64 / last.density - 1.0).max(0.0)));
@@ -215,13 +267,13 @@ impl Tab<'_> {
         for _ in 0..TRIES {
             self.probe().scroll_subject(subject, x, y).await?;
             self.answer_scroll().await?;
-            let screen = self.screen(subject, unpinned).await?.ok_or_else(gone)?;
+            let screen = self.screen(subject, showing).await?.ok_or_else(gone)?;
             let has = |axis: usize| {
                 to[axis].is_none_or(|pixel| {
                     screen.span(axis).1.contains(&pixel) || is_at_end(&screen, axis, pixel)
                 })
             };
-            if has(0) && has(1) || matches!(subject, Subject::Element(_)) {
+            if has(0) && has(1) || matches!(subject, Subject::Element { .. }) {
                 return Ok(screen);
             }
         }

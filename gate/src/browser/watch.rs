@@ -11,8 +11,9 @@ use regex::RegexSet;
 
 use super::Replies;
 use super::clock::Traffic;
-use super::driver::{PageEvent, Request, Resource, Scope};
+use super::driver::{Content, PageEvent, Request, Resource, Scope};
 use super::protocol::Told;
+use super::replies::host_of;
 use crate::judge::perf::sights::Sight;
 use crate::judge::{Coverage, Fault};
 
@@ -23,6 +24,8 @@ const MOST_IN_A_ROW: u32 = 100;
 const MOST_BLOCKED: usize = 200;
 /// The most characters kept of a problem or a URL.
 const LONGEST_TEXT: usize = 2000;
+/// What the browser calls a request that the gate has failed, as no recorded answer is for it.
+const UNRECORDED: &str = "inspector";
 /// Parts of the browser's names for errors that are no doing of the page's.
 const OF_THE_NETWORK: [&str; 8] =
     ["CONNECTION", "CERT", "SSL", "EMPTY_RESPONSE", "NAME_NOT", "TIMED_OUT", "INTERNET", "ADDRESS"];
@@ -50,6 +53,10 @@ pub struct Watch {
     pub resting: bool,
     /// Frames that followed a scroll of the gate's own had something to do.
     pub moved_while_scrolled: bool,
+    /// The ids of the animations that the browser has made since they were last taken.
+    pub new_animations: Vec<String>,
+    /// The bytes of the canvases and targets that this load has kept.
+    pub kept_bytes: u64,
     pub gpu_call: Option<String>,
     /// The browser lets SVG animations run.
     pub runs_svg: bool,
@@ -210,13 +217,16 @@ impl Watch {
                 }
             }
             PageEvent::Ended { id, error } => {
-                if let (Some(request), Some(error)) = (self.requests.remove(&id), error)
-                    && self.is_judged(&request)
-                    && !self.refusals.contains(&id)
-                {
+                let Some(request) = self.requests.remove(&id) else { return };
+                let was_refused = self.refusals.contains(&id);
+                if self.replies.is_blocked(&request.url) || error.as_deref() == Some(UNRECORDED) {
+                    self.note_blocked(&request);
+                } else if let Some(error) = error.filter(|_| self.is_judged(&request) && !was_refused) {
                     self.failed(&request, &error);
                 }
             }
+            PageEvent::AnimationCreated { id } => self.new_animations.push(id),
+            PageEvent::AnimationCancelled { id } => self.new_animations.retain(|own| *own != id),
             PageEvent::Threw { text } => self.note(Problem::Error, &text),
             PageEvent::Refused { text } if self.uploads.iter().any(|url| text.contains(url)) => {}
             PageEvent::Refused { text } => {
@@ -290,6 +300,12 @@ impl Watch {
         let Some(request) = self.requests.get(id) else { return };
         let is_page = request.resource == Resource::Document && request.frame == self.main_frame;
         let answer = format!("{} answered {status}", short(url));
+        if request.content == Content::Stylesheet
+            && url.starts_with(ORIGIN)
+            && !self.ignored.is_match(&answer)
+        {
+            self.coverage.stylesheets.insert(short(url).chars().take(LONGEST_TEXT).collect(), status != 404);
+        }
         match self.expected_status.filter(|_| is_page) {
             Some(expected) if u64::from(expected) != status => {
                 self.note(Problem::Error, &format!("{answer}, not {expected}"));
@@ -300,9 +316,10 @@ impl Watch {
         }
     }
 
-    fn failed(&mut self, Request { url, by_script, .. }: &Request, error: &str) {
+    fn failed(&mut self, Request { url, content, .. }: &Request, error: &str) {
         let text = format!("{} failed with {error}", short(url));
-        if url.starts_with(ORIGIN) || *by_script && self.replies.is_allowed(url) {
+        let by_script = matches!(content, Content::Data | Content::Beacon);
+        if url.starts_with(ORIGIN) || by_script && self.replies.is_allowed(url) {
             self.note(Problem::FailedRequest, &text);
         } else if self.replies.is_allowed(url)
             && OF_THE_NETWORK.iter().any(|sign| error.contains(sign))
@@ -320,9 +337,25 @@ impl Watch {
     /// The build's server is what refuses a host. This only keeps the lists.
     fn note_host(&mut self, url: &str) {
         self.coverage.from_hosts.extend(self.replies.is_allowed(url).then(|| url.into()));
-        if self.replies.is_blocked(url) && self.coverage.blocked.len() < MOST_BLOCKED {
+        if self.replies.is_blocked(url) {
+            self.list_as_blocked(url);
+        }
+    }
+
+    fn list_as_blocked(&mut self, url: &str) {
+        if self.coverage.blocked.len() < MOST_BLOCKED {
             self.coverage.blocked.insert(url.chars().take(LONGEST_TEXT).collect());
         }
+    }
+
+    fn note_blocked(&mut self, Request { url, content, .. }: &Request) {
+        self.list_as_blocked(url);
+        let hosts = match content {
+            Content::Script => &mut self.coverage.refused_scripts,
+            Content::Data => &mut self.coverage.refused_data,
+            _ => return,
+        };
+        hosts.extend(host_of(url));
     }
 }
 

@@ -40,7 +40,7 @@ impl Workspace {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", include_str!("../watchdog.sh"), "ground-gate-watchdog"]).arg(dir);
         command.process_group(0).stdin(Stdio::piped()).stdout(lock.try_clone()?).stderr(Stdio::null());
-        Ok(Self { dir: dir.into(), watchdog: command.spawn()? })
+        Ok(Self { dir: dir.into(), watchdog: crate::process::alone(|| command.spawn())? })
     }
 
     pub fn path(&self) -> &Path {

@@ -1,6 +1,6 @@
 //! Whether the loads of a view saw enough for a PASS. Every suite asks this before it compares anything.
 
-use ground_gate_reports::{Api, Build, Problem, Reason, Seen, SeenBuffer, SeenCanvas};
+use ground_gate_reports::{Api, Build, Gap, Problem, Reason, Seen, SeenBuffer, SeenCanvas};
 use ground_gate_scenes::{Backend, Case, Feature, Suite, View};
 
 use super::coverage::{Canvas, Coverage, Fault, Pose, Role};
@@ -48,7 +48,10 @@ pub(crate) fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> 
         reasons.extend(gaps);
         reasons.extend(wrong_api(view, base, pose));
         match suite {
-            Suite::Exact => reasons.extend(nothing_to_see(&view.case, base, pose)),
+            Suite::Exact => {
+                reasons.extend(unstyled(loads));
+                reasons.extend(nothing_to_see(&view.case, loads.candidate, base, pose));
+            }
             // A check may be there to prove that a canvas is flat, so only one that has turned flat is suspect.
             _ if view.case.allow_blank || base.is_none_or(|base| flat_canvases(base).next().is_some()) => {}
             _ => reasons.extend(flat_canvases(pose)),
@@ -64,8 +67,20 @@ pub(crate) fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> 
 fn went_wrong(loads: Loads, candidate: &Coverage) -> Vec<Reason> {
     let bases = || [Some(loads.base), loads.control].into_iter().flatten();
     let errors = candidate.problems.iter().filter(|(problem, _)| *problem == Problem::Error);
-    let errors = errors.map(|(_, text)| Reason::PageError { text: text.clone() });
-    let new = problems::new(candidate, bases()).into_iter().filter(|(problem, _)| *problem != Problem::Error);
+    let new = problems::new(candidate, bases());
+    let (hosts, old_hosts) = (candidate.refused_hosts(), loads.base.refused_hosts());
+    let errors = errors.map(|noted @ (_, text)| {
+        // An error that is new, where the same hosts were refused before, is the candidate's own.
+        let suspects = if new.contains(&noted) { &hosts - &old_hosts } else { hosts.clone() };
+        match text.starts_with("uncaught") && !suspects.is_empty() {
+            true => {
+                let hosts = suspects.into_iter().cloned().collect();
+                Reason::Unseen { gap: Gap::RefusedHost { error: text.clone(), hosts } }
+            }
+            false => Reason::PageError { text: text.clone() },
+        }
+    });
+    let new = new.iter().filter(|(problem, _)| *problem != Problem::Error);
     let new = new.map(|(problem, text)| Reason::NewProblem { problem: *problem, text: text.clone() });
     let base_lived = loads.base.stopped.is_none() && bases().all(|base| !base.retried);
     let stopped = candidate.stopped.as_ref().map(|fault| fault.in_candidate(base_lived));
@@ -92,6 +107,12 @@ fn unsound_base(loads: Loads, index: usize, candidate_seen: bool) -> Vec<Reason>
 fn gaps(load: &Coverage, pose: &Pose) -> Vec<Reason> {
     let of_pose = pose.ungoverned.iter().filter(|_| !pose.shots.is_empty());
     load.gaps.iter().chain(of_pose).map(|gap| Reason::Unseen { gap: gap.clone() }).collect()
+}
+
+/// Where only one build lacks its stylesheets, the comparison shows it.
+fn unstyled(loads: Loads) -> Option<Reason> {
+    let path = loads.base.missing_styles().and(loads.candidate.missing_styles())?;
+    Some(Reason::Unseen { gap: Gap::Unstyled { stylesheet: path.clone() } })
 }
 
 fn unsteady(build: Build, first: &Pose, second: Option<&Pose>) -> Option<Reason> {
@@ -141,7 +162,19 @@ fn flat_canvases(pose: &Pose) -> impl Iterator<Item = Reason> {
     canvases.filter(|canvas| canvas.visible && canvas.drawn && canvas.is_gpu()).map(blank)
 }
 
-fn nothing_to_see(case: &Case, base: Option<&Pose>, candidate: &Pose) -> Vec<Reason> {
+fn is_blank(pose: &Pose) -> bool {
+    pose.judged().all(|shot| shot.flat || shot.role == Role::Icon)
+}
+
+/// One of a site's pages that is there for a script or a machine, as for a sign-in: blank in both builds, with nothing
+/// gone wrong and nothing still to come. A site's first page is never that.
+fn is_helper_page(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: &Pose) -> bool {
+    let is_sound = load.problems.is_empty() && load.refused_hosts().is_empty() && load.given_up.is_empty();
+    let has_canvas = candidate.canvases.iter().any(|canvas| canvas.visible);
+    case.page().is_some_and(|url| url != "/") && base.is_some_and(is_blank) && is_sound && !has_canvas
+}
+
+fn nothing_to_see(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: &Pose) -> Vec<Reason> {
     let in_neither = |name: &str| base.and_then(|base| base.get(name)).or(candidate.get(name)).is_none();
     let passes = candidate.shots.iter().filter(|shot| shot.role == Role::Pass).map(|pass| pass.name.clone());
     let missing =
@@ -156,14 +189,15 @@ fn nothing_to_see(case: &Case, base: Option<&Pose>, candidate: &Pose) -> Vec<Rea
     }
     let empty_picks = candidate.judged().filter(|shot| shot.role == Role::Pick && shot.flat);
     reasons.extend(empty_picks.map(|pick| Reason::EmptyPick { buffer: pick.name.clone() }));
-    if candidate.judged().all(|shot| shot.flat) {
-        reasons.push(Reason::BlankView);
+    if is_blank(candidate) {
+        reasons.extend((!is_helper_page(case, load, base, candidate)).then_some(Reason::BlankView));
         return reasons;
     }
     reasons.extend(flat_canvases(candidate));
     // A case that takes the GPU or its frames away expects nothing to be drawn.
     if case.emulate.without.is_empty() && !case.emulate.hidden {
-        reasons.extend(candidate.undrawn().map(blank));
+        let is_excused = |canvas: &Canvas| canvas.awaits_visitor && load.refused_data.is_empty();
+        reasons.extend(candidate.undrawn().filter(|canvas| !is_excused(canvas)).map(blank));
     }
     reasons
 }
@@ -190,6 +224,7 @@ fn seen(load: &Coverage, pose: &Pose) -> Seen {
     seen.buffers = buffers.collect();
     seen.elements = pose.drawn().map(|canvas| canvas.behind.unwrap_or(canvas.elements)).sum();
     seen.area = pose.area;
+    seen.blank = pose.area.is_some() && is_blank(pose);
     seen.given_up = load.given_up.iter().copied().collect();
     seen
 }

@@ -22,7 +22,10 @@ impl Paired {
 
 /// A name that is equal for equal changes of the screenshots, wherever on a page they lie. `None` if those are the same.
 pub(crate) fn change(pairs: &[Paired]) -> Option<String> {
-    let pages = || pairs.iter().filter(|pair| pair.role == Role::Page);
+    let is_in_joined = pairs.iter().any(|pair| pair.is_part_of_page() && pair.row.differs());
+    let is_counted =
+        |pair: &&Paired| pair.role == Role::Page && !(is_in_joined && pair.row.is_extra_screen());
+    let pages = || pairs.iter().filter(is_counted);
     pages().find(|pair| pair.row.differs())?;
     let resized = pages().any(|pair| pair.row.differs() && pair.row.score.is_none());
     Some(if resized {

@@ -1,6 +1,6 @@
 //! The record that every load returns: what the gate saw of it, and what it did not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use ground_gate_reports::{Api, BufferFacts, Build, Elements, Gap, Problem, Reason, Region, Wait};
@@ -53,6 +53,11 @@ pub(crate) struct Coverage {
     pub given_up: BTreeSet<Wait>,
     /// URLs outside the build that the page asked for.
     pub blocked: BTreeSet<String>,
+    /// The hosts of those that were for scripts, and of those that scripts made.
+    pub refused_scripts: BTreeSet<String>,
+    pub refused_data: BTreeSet<String>,
+    /// The paths of the site's own stylesheets, and whether each was there.
+    pub stylesheets: BTreeMap<String, bool>,
     /// URLs that it asked allowed hosts for.
     pub from_hosts: BTreeSet<String>,
     pub bytes_fetched: u64,
@@ -87,6 +92,16 @@ impl Coverage {
         self.rest.as_ref().or(self.poses.last()).is_some_and(|pose| pose.timers_pending)
     }
 
+    pub fn refused_hosts(&self) -> BTreeSet<&String> {
+        self.refused_scripts.union(&self.refused_data).collect()
+    }
+
+    /// A stylesheet that answered 404, if no more of them loaded than did that.
+    pub fn missing_styles(&self) -> Option<&String> {
+        let missing = Vec::from_iter(self.stylesheets.iter().filter(|(_, found)| !**found));
+        missing.first().filter(|_| 2 * missing.len() >= self.stylesheets.len()).map(|(path, _)| *path)
+    }
+
     pub fn has_error(&self) -> bool {
         self.problems.iter().any(|(problem, _)| *problem == Problem::Error)
     }
@@ -97,11 +112,12 @@ impl Coverage {
         let Self { stopped, problems, gaps, given_up, blocked, from_hosts, poses, rest, frames, .. } = self;
         let mut all =
             format!("{:?}", (BTreeSet::from_iter(problems), gaps, given_up, blocked, from_hosts, frames));
+        all += &format!("{:?}", (&self.refused_scripts, &self.refused_data, self.missing_styles()));
         for pose in poses.iter().chain(rest) {
             let Pose { canvases, shots: _, passes, area, scrolling, ungoverned, .. } = pose;
             let shots =
                 pose.judged().map(|shot| (&shot.name, shot.role, shot.canvas, shot.layers, &shot.facts));
-            let counted = (passes, pose.animating, pose.timers_pending, pose.random_calls);
+            let counted = (&pose.title, passes, pose.animating, pose.timers_pending, pose.random_calls);
             all += &format!("{:?}", (canvases, Vec::from_iter(shots), area, scrolling, ungoverned, counted));
         }
         let is_sound = stopped.is_none() && poses.iter().chain(rest).all(|pose| pose.flickered.is_none());
@@ -121,6 +137,8 @@ pub(crate) struct Pose {
     /// The part of the document in the screenshot.
     pub area: Option<Region>,
     pub scrolling: Option<Scrolling>,
+    /// Empty if the page has none, or it is not judged.
+    pub title: String,
     /// What moves in the picture outside the clock.
     pub ungoverned: Vec<Gap>,
     /// An animation that has an end has yet to reach it.
@@ -132,6 +150,14 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
+    /// This pose in place of one that was captured before a canvas came. That one's screenshots are still judged.
+    pub fn after(mut self, earlier: &Self) -> Self {
+        let screens = earlier.shots.iter().filter(|shot| shot.role == Role::Page).cloned();
+        self.shots
+            .extend(screens.map(|shot| Shot { name: format!("{} before its canvas", shot.name), ..shot }));
+        self
+    }
+
     pub fn judged(&self) -> impl Iterator<Item = &Shot> {
         self.shots.iter().filter(|shot| shot.role != Role::Pass)
     }
@@ -149,7 +175,9 @@ impl Pose {
     /// The name of a judged buffer that is not the same in another capture of the same build.
     pub fn first_difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
         let mut names = self.judged().chain(other.judged()).map(|shot| shot.name.as_str());
-        names.find(|name| self.get(name).map(|own| &own.facts) != other.get(name).map(|other| &other.facts))
+        let differs =
+            |name: &&str| self.get(name).map(|own| &own.facts) != other.get(name).map(|it| &it.facts);
+        names.find(differs).or((self.title != other.title).then_some("the title"))
     }
 
     /// The canvases whose drawing reaches the picture.
@@ -183,6 +211,8 @@ pub(crate) struct Canvas {
     /// It is visible, or is copied into a canvas that feeds the picture.
     pub feeds: bool,
     pub drawn: bool,
+    /// It is not drawn, and nothing says that it should have been before a visitor did something.
+    pub awaits_visitor: bool,
     #[cfg_attr(test, ts(type = "Elements"))]
     pub elements: Elements,
     /// See `BufferFacts::behind`.
@@ -208,6 +238,8 @@ impl Canvas {
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Page,
+    /// What a browser shows in the page's tab.
+    Icon,
     Canvas,
     /// A target of more than 8 bits that a canvas was drawn from.
     Float,

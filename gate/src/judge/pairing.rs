@@ -107,7 +107,7 @@ fn pair_scored_for(base: &Pose, candidate: &Pose, case: Option<&Case>) -> Vec<Pa
             add(floats, !(repassed || repeats || adds_nothing), false);
         }
     }
-    named.into_iter().for_each(|shots| add(shots, true, false));
+    named.into_iter().chain(by_name(&[Role::Icon])).for_each(|shots| add(shots, true, false));
     by_name(&[Role::Pass]).into_iter().for_each(|shots| add(shots, false, false));
     settle_outside_canvases(&mut rows);
     rows

@@ -1,6 +1,6 @@
 //! The verdict of a view. A run and `ground-gate report` both come to it through `settle`.
 
-use ground_gate_reports::{BufferRow, Build, Class, Page, Problem, Reason, Remedy, Verdict, ViewRow};
+use ground_gate_reports::{BufferRow, Build, Class, Page, Problem, Reason, Remedy, Seen, Verdict, ViewRow};
 use ground_gate_scenes::{Suite, View};
 
 use super::certify::{Certificate, Loads, certify};
@@ -49,6 +49,7 @@ pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRo
     if let (Some(old), Some(new), None) = (base.scrolling, candidate.scrolling, &view.case.element) {
         row.scrolling = old.changes(new);
     }
+    row.title = (base.title != candidate.title).then(|| [base.title.clone(), candidate.title.clone()]);
     if row.differs() && !view.case.stochastic {
         row.first_diverged = pairing::first_diverged(base, candidate);
         let again = loads.again.and_then(|again| again.pose(index)).filter(|_| comparable);
@@ -79,7 +80,10 @@ pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRo
 
 /// Makes the page at rest a part of its last pose's row. Its buffers are added only if either build `moved` on.
 pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
-    let is_blank = |reason: &Reason| matches!(reason, Reason::BlankView | Reason::BlankCanvas { .. });
+    let is_blank = |reason: &Reason| match reason {
+        Reason::WrongApi { drew, .. } => drew.is_empty(),
+        _ => matches!(reason, Reason::BlankView | Reason::BlankCanvas { .. } | Reason::MissingPass { .. }),
+    };
     // A page that is blank only before it fades in, or only after it fades out, has been seen.
     if rest.verdict_apart_from_class.is_some() && !rest.because.iter().any(is_blank) {
         row.because.retain(|reason| !is_blank(reason));
@@ -95,6 +99,7 @@ pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
     if row.scrolling.is_empty() {
         row.scrolling = rest.scrolling;
     }
+    row.title = row.title.take().or(rest.title);
     if !moved {
         return;
     }
@@ -104,7 +109,13 @@ pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
         .extend(rest.buffers.into_iter().map(|buffer| BufferRow { name: at_rest(&buffer.name), ..buffer }));
     if let (Some(seen), Some(mut more)) = (&mut row.seen, rest.seen) {
         more.buffers.iter_mut().for_each(|buffer| buffer.name = at_rest(&buffer.name));
-        seen.buffers.extend(more.buffers);
+        seen.buffers.append(&mut more.buffers);
+        seen.blank &= more.blank;
+        let drawn = |seen: &Seen| seen.canvases.iter().filter(|canvas| canvas.drawn).count();
+        if drawn(&more) > drawn(seen) {
+            (seen.apis, seen.adapters, seen.canvases) = (more.apis, more.adapters, more.canvases);
+            seen.elements = more.elements;
+        }
     }
 }
 
@@ -130,7 +141,7 @@ pub(crate) fn add_frames(row: &mut ViewRow, loads: Loads) {
 }
 
 /// For a page that stood in for a base that lacks it: what is said of the base is the candidate's.
-pub(crate) fn without_base(row: &mut ViewRow, allowance: Allowance) {
+pub(crate) fn without_base(row: &mut ViewRow, allows_blank: bool, allowance: Allowance) {
     let has_own =
         row.because.iter().any(|reason| !matches!(reason, Reason::NotSeen { build: Build::Base, .. }));
     row.because.retain(|reason| !has_own || !matches!(reason, Reason::NotSeen { build: Build::Base, .. }));
@@ -138,6 +149,10 @@ pub(crate) fn without_base(row: &mut ViewRow, allowance: Allowance) {
         if let Reason::NotSeen { build, .. } | Reason::Unsteady { build, .. } = reason {
             *build = Build::Candidate;
         }
+    }
+    if row.seen.as_ref().is_some_and(|seen| seen.blank) && row.because.is_empty() && !allows_blank {
+        row.because.push(Reason::BlankView);
+        row.verdict_apart_from_class = Some(Verdict::Incomplete);
     }
     row.notes.retain(|note| note != SAME_ERROR);
     settle(row, allowance);
@@ -173,6 +188,7 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
             Reason::Differs { .. }
                 | Reason::FrameDiffers { .. }
                 | Reason::Scrolls { .. }
+                | Reason::Title { .. }
                 | Reason::Leaves { .. }
                 | Reason::PastIntended { .. }
                 | Reason::Distribution { .. }
@@ -182,9 +198,14 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
         let findings = row.distribution.iter().flat_map(|found| found.findings.clone());
         row.because.extend(findings.map(|distribution| Reason::Distribution { distribution }));
         let mut remedy = row.because.is_empty().then(|| remedy(row, allowance));
-        let differs = row.buffers.iter().filter_map(|buffer| {
-            let breaches = Some(allowance.breaches(buffer)).filter(|breaches| !breaches.is_empty())?;
-            Some(Reason::Differs { buffer: buffer.name.clone(), breaches, remedy: remedy.take() })
+        let breaks = |buffer: &&BufferRow| !allowance.breaches(buffer).is_empty();
+        let first_screenshot = row.buffers.iter().filter(|buffer| buffer.is_screenshot()).find(breaks);
+        // One change shows in many screens of a page.
+        let is_told = |buffer: &&BufferRow| !buffer.is_extra_screen() || Some(*buffer) == first_screenshot;
+        let differs = row.buffers.iter().filter(breaks).filter(is_told).map(|buffer| Reason::Differs {
+            buffer: buffer.name.clone(),
+            breaches: allowance.breaches(buffer),
+            remedy: remedy.take(),
         });
         // After what went wrong in the page, which is the likely cause, and before what follows from a difference.
         let unstable = row
@@ -200,6 +221,7 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
                 candidate: candidate.clone(),
             }),
         );
+        row.because.extend(row.title.clone().map(|[base, candidate]| Reason::Title { base, candidate }));
         row.because.extend(row.scrolling.iter().map(|&change| Reason::Scrolls { change }));
         row.because.extend(
             row.first_differing_frame.map(|frame| Reason::FrameDiffers { frame, class: allowance.class }),
@@ -233,7 +255,11 @@ fn past_intended(buffers: &[BufferRow], limit: f64) -> Option<Reason> {
             buffer.base.as_ref().map(|it| &it.checksum) != buffer.candidate.as_ref().map(|it| &it.checksum)
         }
     };
-    let errors = buffers.iter().filter(|buffer| buffer.judged).filter(is_shown).filter(repainted);
+    let is_measured = |buffer: &&BufferRow| {
+        !buffer.is_extra_screen() || buffer.score.as_ref().is_none_or(|score| score.perceptual_mean.is_some())
+    };
+    let errors =
+        buffers.iter().filter(|buffer| buffer.judged).filter(is_shown).filter(repainted).filter(is_measured);
     let errors = errors.map(|buffer| (buffer, buffer.score.as_ref().and_then(|score| score.perceptual_mean)));
     let size = |error: Option<f64>| error.unwrap_or(f64::INFINITY);
     let (buffer, error) =
@@ -248,7 +274,10 @@ fn remedy(row: &ViewRow, allowance: Allowance) -> Remedy {
         (Remedy::UlpAndAnyCounts, Allowance { class: Class::Ulp, any_counts: true, ..allowance }),
     ];
     let least = looser.into_iter().find(|(_, looser)| {
-        looser.holds(&row.buffers) && row.first_differing_frame.is_none() && row.scrolling.is_empty()
+        looser.holds(&row.buffers)
+            && row.first_differing_frame.is_none()
+            && row.scrolling.is_empty()
+            && row.title.is_none()
     });
     let name = row.page.as_ref().map_or(&row.case, |page| &page.url);
     least.map_or_else(|| Remedy::Intended { case: name.clone() }, |(remedy, _)| remedy)

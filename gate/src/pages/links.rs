@@ -13,15 +13,57 @@ use url::Url;
 
 use super::find::{files, is_html, url_of};
 
-/// A string that is a path from the root, as a menu that a script builds has it.
-static QUOTED_PATH: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"["'`](/[^\s"'`<>\\]+)\\?["'`]"#).expect("a valid pattern"));
+/// A string that is a path, as a menu that a script builds has it: from the root, from its folder, or to an HTML file.
+static QUOTED_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"["'`](\.{0,2}/[^\s"'`<>\\]+|[\w%/-]+\.html?(?:[?#][^\s"'`<>\\]*)?)\\?["'`]"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+/// A string that a script goes to, whatever it looks like.
+static GONE_TO: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\()\s*["'`]([^\s"'`<>]+)["'`]"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
 
-fn tags(html: &[u8]) -> Vec<StartTag<()>> {
+fn paths_in(script: &str) -> Vec<String> {
+    // JSON may escape a slash.
+    let script = script.replace("\\/", "/");
+    let found = QUOTED_PATH.captures_iter(&script).chain(GONE_TO.captures_iter(&script));
+    found.map(|found| found[1].into()).collect()
+}
+
+/// The paths in a page's own scripts, handlers and data.
+fn scripted_paths(html: &[u8]) -> Vec<String> {
+    let (mut paths, mut in_script) = (Vec::new(), false);
+    for token in tokens(html) {
+        match token {
+            Token::StartTag(tag) => {
+                in_script = tag.name.as_slice() == b"script";
+                for (name, value) in &tag.attributes {
+                    let value = String::from_utf8_lossy(value);
+                    let is_address = name.as_slice() == b"data-href" || name.as_slice() == b"formaction";
+                    let is_option = tag.name.as_slice() == b"option" && name.as_slice() == b"value";
+                    paths.extend(paths_in(&if is_address || is_option {
+                        format!("'{value}'")
+                    } else {
+                        value.into()
+                    }));
+                }
+            }
+            Token::String(text) if in_script => paths.extend(paths_in(&String::from_utf8_lossy(&text))),
+            _ => in_script = false,
+        }
+    }
+    paths
+}
+
+fn tokens(html: &[u8]) -> impl Iterator<Item = Token> {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
-    let tokens = Tokenizer::new_with_emitter(html, emitter).flatten();
-    tokens.filter_map(|token| if let Token::StartTag(tag) = token { Some(tag) } else { None }).collect()
+    Tokenizer::new_with_emitter(html, emitter).flatten()
+}
+
+fn tags(html: &[u8]) -> Vec<StartTag<()>> {
+    tokens(html).filter_map(|token| if let Token::StartTag(tag) = token { Some(tag) } else { None }).collect()
 }
 
 fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
@@ -59,9 +101,9 @@ pub(super) fn canonical(url: &str) -> String {
     format!("{}{}", page.trim_end_matches('/'), story.map(|id| format!("?{id}")).unwrap_or_default())
 }
 
-/// For each of these canonical URLs, the files under `root` that link to it.
+/// By the canonical URL of its page, the files under `root` that have a link that `is_broken`.
 pub(super) fn linking_to(
-    targets: &BTreeSet<String>,
+    is_broken: impl Fn(&str) -> bool,
     root: &Path,
     base_path: &str,
 ) -> Result<BTreeMap<String, Vec<String>>> {
@@ -76,17 +118,22 @@ pub(super) fn linking_to(
         let (bytes, own) = (std::fs::read(root.join(&file))?, url_of(&file));
         let at = Url::parse(&format!("{ORIGIN}{base_path}{own}"))?;
         let paths = match is_script {
+            // Any other path counts from the page that runs the script, which is likeliest beside it or at the root.
             true => {
-                let text = String::from_utf8_lossy(&bytes);
-                QUOTED_PATH.captures_iter(&text).filter_map(|found| at.join(&found[1]).ok()).collect()
+                let (paths, root) =
+                    (paths_in(&String::from_utf8_lossy(&bytes)), at.join(&format!("{base_path}/"))?);
+                let is_page = |path: &&String| !path.starts_with('.') || path.contains(".htm");
+                let urls = paths.iter().filter(is_page).flat_map(|path| [at.join(path), root.join(path)]);
+                urls.flatten().filter(|url| url.origin() == at.origin()).collect()
             }
             false => links(&bytes, at, domain.trim()),
         };
         let in_site = |url: &Url| {
-            url[url::Position::BeforePath..url::Position::AfterQuery].strip_prefix(base_path).map(canonical)
+            let link = url[url::Position::BeforePath..url::Position::AfterQuery].strip_prefix(base_path);
+            link.filter(|link| is_broken(link)).map(canonical)
         };
-        for target in BTreeSet::from_iter(paths.iter().filter_map(in_site)).intersection(targets) {
-            found.entry(target.clone()).or_default().push(own.clone());
+        for target in BTreeSet::from_iter(paths.iter().filter_map(in_site)) {
+            found.entry(target).or_default().push(own.clone());
         }
     }
     Ok(found)
@@ -109,5 +156,5 @@ fn links(html: &[u8], at: Url, domain: &str) -> Vec<Url> {
     });
     let is_own =
         |url: &Url| url.host_str().is_some_and(|host| host == domain || hosts.iter().any(|own| own == host));
-    written.filter_map(|href| base.join(&href).ok()).filter(is_own).collect()
+    written.chain(scripted_paths(html)).filter_map(|href| base.join(&href).ok()).filter(is_own).collect()
 }

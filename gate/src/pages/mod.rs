@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ground_gate_scenes::Config;
+use percent_encoding::percent_decode_str;
 
 /// How many pages of the base are asked what problems a new page may share.
 const NEIGHBOURS: usize = 3;
@@ -20,9 +21,7 @@ pub(crate) enum Standing {
     Compared,
     /// The base has nothing to compare it with.
     Alone,
-    Removed {
-        linked_from: Vec<String>,
-    },
+    Removed,
     /// The candidate sends its visitor to another host. The base's target comes first, if it has one.
     Leaves(Option<String>, String),
 }
@@ -33,7 +32,7 @@ pub(crate) struct Pages {
     committed: Files,
     base: Files,
     candidate: Files,
-    /// By the canonical URL of each page that the candidate has under no spelling.
+    /// By the canonical URL of each page that the candidate has lost under any spelling.
     linked_from: BTreeMap<String, Vec<String>>,
 }
 
@@ -48,18 +47,59 @@ impl Pages {
             candidate: find::pages(cand)?,
             linked_from: BTreeMap::new(),
         };
+        let dead = pages.pair_moved();
         let kept = BTreeSet::from_iter(pages.candidate.keys().map(|url| links::canonical(url)));
         let gone = &BTreeSet::from_iter(pages.urls().into_iter().map(links::canonical)) - &kept;
-        if !gone.is_empty() {
+        if !gone.is_empty() || !dead.is_empty() {
             let prefix = config.serve.base_path.iter().map(|path| path.trim_matches('/'));
             let prefix =
                 String::from_iter(prefix.filter(|path| !path.is_empty()).map(|path| format!("/{path}")));
-            pages.linked_from = links::linking_to(&gone, cand, &prefix)?;
+            let is_broken = |link: &str| {
+                let path = link.split('?').next().unwrap_or(link);
+                gone.contains(&links::canonical(link))
+                    || dead.contains(&*percent_decode_str(path).decode_utf8_lossy())
+            };
+            pages.linked_from = links::linking_to(is_broken, cand, &prefix)?;
         }
         if gone.contains("") {
             pages.linked_from.entry(String::new()).or_default().insert(0, "the site's own address".into());
         }
         Ok(pages)
+    }
+
+    /// Gives `about.html` and `about/index.html` one URL, `/about`, which both builds answer. Says which spellings of
+    /// such pages the candidate no longer answers.
+    fn pair_moved(&mut self) -> BTreeSet<String> {
+        let mut dead = BTreeSet::new();
+        let short =
+            Vec::from_iter(self.urls().into_iter().filter_map(|url| url.strip_suffix('/')).map(String::from));
+        for url in short {
+            let folder = format!("{url}/");
+            let builds = [&mut self.committed, &mut self.base, &mut self.candidate];
+            let has = builds.each_ref().map(|files| [&url, &folder].map(|own| files.contains_key(own)));
+            if has.contains(&[true; 2]) || !has.contains(&[true, false]) {
+                continue;
+            }
+            let plain = percent_decode_str(&url).decode_utf8_lossy();
+            match has {
+                [[true, _], _, [_, true]] => dead.extend([format!("{plain}.html")]),
+                [[_, true], _, [true, _]] => {
+                    dead.extend([format!("{plain}/"), format!("{plain}/index.html")])
+                }
+                _ => {}
+            }
+            for files in builds {
+                if let Some(file) = files.remove(&folder) {
+                    files.insert(url.clone(), file);
+                }
+            }
+        }
+        dead
+    }
+
+    /// The candidate's files that link to a page by a URL that it no longer has.
+    pub fn linked_from(&self, url: &str) -> Vec<String> {
+        self.linked_from.get(&links::canonical(url)).cloned().unwrap_or_default()
     }
 
     /// Those of any build, in order.
@@ -81,10 +121,7 @@ impl Pages {
     }
 
     pub fn standing(&self, url: &str) -> Standing {
-        let Some(file) = self.candidate.get(url) else {
-            let linked_from = self.linked_from.get(&links::canonical(url)).cloned().unwrap_or_default();
-            return Standing::Removed { linked_from };
-        };
+        let Some(file) = self.candidate.get(url) else { return Standing::Removed };
         match (self.base.get(url).map(|file| links::leaves_for(file)), links::leaves_for(file)) {
             (None, Some(to)) => Standing::Leaves(Some(to.clone()), to),
             (Some(from), Some(to)) => Standing::Leaves(from, to),

@@ -21,6 +21,7 @@ pub use renderer::Browsing;
 use sites::Sites;
 pub(crate) use sites::early_plan;
 
+use crate::browser::Room;
 use crate::events::{Event, Listener};
 use crate::jobs;
 use crate::suites::Stage;
@@ -67,7 +68,7 @@ pub(crate) struct MoreFlags {
 }
 
 impl MoreFlags {
-    fn jobs_for(&self, plan: &Plan, events: Listener) -> usize {
+    fn jobs_for(&self, plan: &Plan, events: Listener) -> (usize, Room) {
         let (wanted, megabytes) =
             (self.jobs.unwrap_or_else(jobs::for_cores), self.memory_mb.unwrap_or_else(jobs::default_budget));
         let fit = jobs::that_fit(megabytes, plan.views());
@@ -76,7 +77,7 @@ impl MoreFlags {
                 "Opening {fit} of {wanted} views at once, to stay within {megabytes} MB (--memory)"
             )));
         }
-        wanted.min(fit)
+        (wanted.min(fit), Room::new(megabytes, wanted.min(fit)))
     }
 }
 
@@ -130,7 +131,8 @@ pub(crate) async fn run_with(
         if stage.fleet.graphics.is_software() {
             plan.shrink(&config.software);
         }
-        stage.fleet.jobs = more.jobs_for(&plan, events);
+        let (jobs, room) = more.jobs_for(&plan, events);
+        (stage.fleet.jobs, stage.fleet.room) = (jobs, room.into());
     }
 
     let (mut options, mut warnings) = declare::options((project, config), request, declared)?;

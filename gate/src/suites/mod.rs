@@ -53,6 +53,7 @@ impl Stage<'_> {
             let (outcome, coverage) =
                 match Tab::open_as(&chrome, served, view, (purpose.clone(), manner), self.patience).await {
                     Ok(mut tab) => {
+                        tab.room = Some(self.fleet.room.clone());
                         let seen = (work(&mut tab).await, tab.coverage());
                         if manner.in_spare && seen.0.is_ok() {
                             tab.keep_as_spare(&chrome).await;

@@ -49,6 +49,9 @@ pub struct ViewRow {
     /// How the candidate scrolls otherwise than the base.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scrolling: Vec<ScrollChange>,
+    /// The base's and the candidate's, if they differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<[String; 2]>,
     /// The base could not repeat itself, so its buffers and causes are of two loads of the base.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub base_against_base: bool,
@@ -68,11 +71,12 @@ pub struct ViewRow {
 }
 
 impl ViewRow {
-    /// Whether any judged buffer or frame differs, or how the page scrolls, or where it leads, or its distribution.
+    /// Whether any judged buffer or frame differs, or the title, or how the page scrolls, or where it leads, or its distribution.
     pub fn differs(&self) -> bool {
         self.first_differing_frame.is_some()
             || self.distribution.as_ref().is_some_and(Distribution::has_moved)
             || !self.scrolling.is_empty()
+            || self.title.is_some()
             || self.page.as_ref().and_then(Page::changed_target).is_some()
             || self.buffers.iter().any(BufferRow::differs)
     }
@@ -132,6 +136,19 @@ pub struct BufferRow {
 }
 
 impl BufferRow {
+    pub fn is_screenshot(&self) -> bool {
+        self.name.split(' ').next() == Some("page")
+    }
+
+    /// Whether it is a screenshot that is judged beside a whole picture of the page, its scroller or an element: one
+    /// of a screen on the way down, or of a moment.
+    pub fn is_extra_screen(&self) -> bool {
+        let of_whole = |word: &str| {
+            ["page", "scroller", "match", "part", "at", "rest"].contains(&word) || word.parse::<u32>().is_ok()
+        };
+        self.is_screenshot() && !self.name.split(' ').all(of_whole)
+    }
+
     /// Whether it is judged, and differs in contents, size, format or elements drawn.
     pub fn differs(&self) -> bool {
         let scored_equal = self.score.as_ref().is_some_and(|score| score.differing == 0);

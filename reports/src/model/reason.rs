@@ -89,6 +89,11 @@ pub enum Reason {
     Scrolls {
         change: ScrollChange,
     },
+    /// The page's title changed.
+    Title {
+        base: String,
+        candidate: String,
+    },
     /// The candidate sends its visitor on to a URL that the base does not.
     Leaves {
         base: Option<String>,
@@ -104,6 +109,10 @@ pub enum Reason {
     StillLinked {
         from: Vec<String>,
     },
+    /// The page's file moved, as from `about.html` to `about/index.html`, and these files link to where it was.
+    LinkedAsItWas {
+        from: Vec<String>,
+    },
     Distribution {
         distribution: DistributionReason,
     },
@@ -117,9 +126,11 @@ impl Reason {
             | Self::NewProblem { .. }
             | Self::Stopped { .. }
             | Self::Scrolls { .. }
+            | Self::Title { .. }
             | Self::PastIntended { .. }
             | Self::Leaves { .. }
             | Self::StillLinked { .. }
+            | Self::LinkedAsItWas { .. }
             | Self::Differs { .. } => true,
             Self::Died { only_candidate, .. } | Self::WrongApi { only_candidate, .. } => *only_candidate,
             Self::FrameDiffers { class, .. } => *class == Class::Identical,
@@ -184,6 +195,10 @@ pub enum Gap {
     TooManyProblems { limit: usize },
     /// A host that the config allows did not answer, so the page drew without this.
     Unreachable { url: String },
+    /// The page threw after it was refused a script or data of these hosts.
+    RefusedHost { error: String, hosts: Vec<String> },
+    /// In both builds, this and at least half of the page's own stylesheets answered 404.
+    Unstyled { stylesheet: String },
 }
 
 /// One way in which a buffer breaks a class.

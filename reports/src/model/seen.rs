@@ -21,6 +21,9 @@ pub struct Seen {
     /// The part of the document in the screenshot, in CSS pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area: Option<Region>,
+    /// Every judged buffer was one flat colour.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub blank: bool,
     /// What the gate stopped waiting for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub given_up: Vec<Wait>,

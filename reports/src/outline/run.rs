@@ -1,10 +1,13 @@
 //! Words for the run as a whole: what was compared, under which declarations, and what was not looked at.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::{counted, number, percent};
 use super::{Entry, Fact, Status, Suite};
-use crate::{Limits, PerfRule, Report, Shard, Side, Verdict, ViewRow};
+use crate::words::first_few;
+use crate::{
+    Finding, Limits, Metric, Options, PerfRow, PerfRule, Report, Seen, Shard, Side, Verdict, ViewRow,
+};
 
 pub fn tally(report: &Report, entries: &[Entry]) -> String {
     const WORDS: [(Status, &str); 9] = [
@@ -165,17 +168,54 @@ pub fn not_verified(report: &Report, entries: &[Entry]) -> Vec<String> {
     }
     let views = report.views.iter().map(|row| (&row.name, &row.seen));
     let checks = report.checks.iter().map(|row| (&row.name, &row.seen));
+    let mut waits: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, seen) in views.chain(checks).chain(report.perf.iter().map(|row| (&row.name, &row.seen))) {
         for wait in seen.iter().flat_map(|seen| &seen.given_up) {
             // A view has one name in all suites.
-            let line = format!("In {name}, the gate stopped waiting for {wait}.");
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
+            let names = waits.entry(wait).or_default();
+            names.extend((!names.contains(name)).then(|| name.clone()));
         }
     }
+    let waits = waits
+        .iter()
+        .map(|(wait, names)| format!("In {}, the gate stopped waiting for {wait}.", first_few(names)));
+    lines.extend(waits);
+    let passed = |test: fn(&Seen) -> bool| {
+        let rows = report
+            .views
+            .iter()
+            .filter(|row| row.verdict == Verdict::Pass && row.seen.as_ref().is_some_and(test));
+        Some(first_few(&Vec::from_iter(rows.map(|row| row.name.clone())))).filter(|names| !names.is_empty())
+    };
+    lines.extend(passed(|seen| seen.blank).map(|names| format!("In {names}, neither build shows anything.")));
+    lines.extend(
+        passed(|seen| !seen.blank && seen.canvases.iter().any(|canvas| canvas.visible && !canvas.drawn)).map(
+            |names| format!("In {names}, a canvas was never drawn. If it waits for a click, add that step."),
+        ),
+    );
+    lines.extend(report.perf.iter().flat_map(|row| unjudged_metrics(row, &report.options)));
     let skipped = entries.iter().filter(|entry| entry.status == Status::NotApplicable);
     lines.extend(skipped.map(|entry| format!("Check {} is not applicable: {}", entry.name, entry.gist)));
     lines.push("Other pages, browsers and renderers than those named here.".into());
     lines
+}
+
+/// The metrics that the rounds left open, and those that look slower by less than their timer can show.
+fn unjudged_metrics(row: &PerfRow, options: &Options) -> Vec<String> {
+    let named = |test: &dyn Fn(Finding, f64) -> bool| {
+        let passes = |metric: &&Metric| match options.perf_rule {
+            PerfRule::Confirmed => metric.confirmed.as_ref().is_some_and(|it| test(it.finding, it.ratio)),
+            PerfRule::Bootstrap => metric.bootstrap.as_ref().is_some_and(|it| test(it.finding, it.ratio)),
+        };
+        Vec::from_iter(row.metrics.iter().filter(passes).map(|metric| metric.name.as_str())).join(", ")
+    };
+    let kinds = [
+        (named(&|finding, _| finding == Finding::Undecided), "the rounds ended before they decided"),
+        (
+            named(&|finding, ratio| finding == Finding::BelowResolution && ratio > 1.0 + options.certify),
+            "the candidate took longer, by too little for the timer to judge, in",
+        ),
+    ];
+    let found = kinds.into_iter().filter(|(metrics, _)| !metrics.is_empty());
+    found.map(|(metrics, why)| format!("In {}, {why} {metrics}.", row.name)).collect()
 }

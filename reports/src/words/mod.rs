@@ -13,10 +13,16 @@ pub use check::rounded;
 use crate::outline::figures::number;
 use crate::{Api, Build, Class, Gap, Reason, Remedy, ScrollChange, Wait};
 
-const MOST_LINKS_NAMED: usize = 5;
+const MOST_NAMED: usize = 5;
 
 fn joined<T: Display>(items: &[T], between: &str) -> String {
     items.iter().map(T::to_string).collect::<Vec<_>>().join(between)
+}
+
+pub(crate) fn first_few(names: &[String]) -> String {
+    let (named, more) = names.split_at(names.len().min(MOST_NAMED));
+    let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+    named.join(", ") + &more
 }
 
 impl Display for Reason {
@@ -77,6 +83,10 @@ impl Display for Reason {
                 write!(f, "Frame {frame} is the first that differs{unjudged}. To see it, capture that frame.")
             }
             Self::Scrolls { change } => write!(f, "{change}. If that is meant, name the view in --intended."),
+            Self::Title { base, candidate } => write!(
+                f,
+                "The title is now {candidate:?}, and was {base:?}. If that is meant, name the view in --intended."
+            ),
             Self::Leaves { base, candidate } => {
                 let before =
                     base.as_ref().map_or("was a page of its own".into(), |url| format!("led to {url}"));
@@ -94,15 +104,16 @@ impl Display for Reason {
                 f,
                 "{buffer}: it has no perceptual error to hold to --intended-within, as when its size has changed."
             ),
-            Self::StillLinked { from } => {
-                let more = from.len().saturating_sub(MOST_LINKS_NAMED);
-                let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-                let from = joined(&from[..from.len().min(MOST_LINKS_NAMED)], ", ");
-                write!(
-                    f,
-                    "This page was removed, and is still linked from {from}{more}. Remove the links, or bring it back."
-                )
-            }
+            Self::StillLinked { from } => write!(
+                f,
+                "This page was removed, and is still linked from {}. Remove the links, or bring it back.",
+                first_few(from)
+            ),
+            Self::LinkedAsItWas { from } => write!(
+                f,
+                "This page's file moved, and its old URL, which now answers 404, is linked from {}. Correct the links.",
+                first_few(from)
+            ),
             Self::Check { check } => check.fmt(f),
             Self::Perf { perf } => perf.fmt(f),
             Self::Distribution { distribution } => distribution.fmt(f),
@@ -152,6 +163,21 @@ impl Display for Gap {
                 "the page drew without {url}, as its host could not be reached: \
                  run again, answer it with a route, or list it in ignore_errors"
             ),
+            Self::RefusedHost { error, hosts } => write!(
+                f,
+                "the page was refused what it asked of {}, and then had an {error}. \
+                 To let it load that, add `allow_hosts = {hosts:?}` under [serve], or answer it with a route",
+                joined(hosts, " and ")
+            ),
+            Self::Unstyled { stylesheet } => {
+                let folder = stylesheet.split_inclusive('/').take(2).collect::<String>();
+                let folder = folder.strip_suffix('/').filter(|name| !name.is_empty()).unwrap_or("/its-folder");
+                write!(
+                    f,
+                    "the page is unstyled, as {stylesheet} answered 404 in both builds. If the site is built for a \
+                     folder, set `base_path = {folder:?}` under [serve]; if visitors lack it too, list it in ignore_errors"
+                )
+            }
             Self::Video => f.write_str("a live video stream plays outside the virtual clock: mask it to judge the rest"),
             Self::TooManyProblems { limit } => write!(
                 f,

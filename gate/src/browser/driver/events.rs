@@ -65,6 +65,12 @@ pub enum PageEvent {
         kind: String,
         message: String,
     },
+    AnimationCreated {
+        id: String,
+    },
+    AnimationCancelled {
+        id: String,
+    },
     WorkerStarted {
         scope: Scope,
     },
@@ -98,8 +104,19 @@ pub struct Request {
     /// The load of the document that asked.
     pub loader: String,
     pub resource: Resource,
+    pub content: Content,
+}
+
+/// What a request is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Script,
+    Stylesheet,
     /// A script made it, and may well do without an answer.
-    pub by_script: bool,
+    Data,
+    /// A script made it, and reads no answer.
+    Beacon,
+    Other,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -134,9 +151,14 @@ impl PageEvent {
                     _ => Resource::Other,
                 };
                 let (url, loader) = (text("/request/url").into(), text("/loaderId").into());
-                let by_script =
-                    matches!(text("/type"), "Fetch" | "XHR" | "Preflight" | "Ping" | "EventSource");
-                Self::Requested { id, request: Request { url, frame, loader, resource, by_script } }
+                let content = match text("/type") {
+                    "Script" => Content::Script,
+                    "Stylesheet" => Content::Stylesheet,
+                    "Fetch" | "XHR" | "Preflight" | "EventSource" => Content::Data,
+                    "Ping" => Content::Beacon,
+                    _ => Content::Other,
+                };
+                Self::Requested { id, request: Request { url, frame, loader, resource, content } }
             }
             "Network.responseReceived" => {
                 Self::Answered { id, url: text("/response/url").into(), status: number("/response/status") }
@@ -150,6 +172,8 @@ impl PageEvent {
             }
             "Network.webSocketCreated" => Self::SocketOpened { url: text("/url").into() },
             "Runtime.exceptionThrown" => Self::Threw { text: exception_text(&params["exceptionDetails"]) },
+            "Animation.animationCreated" => Self::AnimationCreated { id: text("/id").into() },
+            "Animation.animationCanceled" => Self::AnimationCancelled { id: text("/id").into() },
             "Log.entryAdded" if (text("/entry/source"), text("/entry/level")) == ("security", "error") => {
                 Self::Refused { text: text("/entry/text").into() }
             }

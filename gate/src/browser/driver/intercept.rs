@@ -10,6 +10,7 @@ use chromiumoxide::cdp::browser_protocol::fetch::{
     HeaderEntry, RequestPattern,
 };
 use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
+use ground_gate_server::stilled_svg;
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -57,19 +58,24 @@ impl Interceptor {
     async fn answer(self: Arc<Self>, id: String, paused: Value) {
         let request = &paused["request"];
         let headers = request["headers"].as_object().into_iter().flatten();
+        let parts = request["postDataEntries"].as_array().into_iter().flatten();
         let asked = Asked {
             method: text(&request["method"]),
             url: text(&request["url"]),
             headers: headers.map(|(name, value)| (name.clone(), text(value))).collect(),
-            body: text(&request["postData"]),
+            body: parts
+                .flat_map(|part| BASE64_STANDARD.decode(text(&part["bytes"])).unwrap_or_default())
+                .collect(),
         };
         let heard = match self.replies.fixed_for(&asked) {
             Some(reply) => Some(Ok(reply)),
             None if self.replies.is_allowed(&asked.url) => {
                 self.replies.recording.once(&asked, self.fetch(&id)).await
             }
+            None if self.replies.is_recorded(&asked.url) => Some(Err("BlockedByClient".into())),
             None => None,
         };
+        let is_image = paused["resourceType"] == "Image";
         match heard {
             Some(Ok(Reply { status, headers, body })) => self.browser.send(FulfillRequestParams {
                 response_headers: Some(
@@ -77,7 +83,11 @@ impl Interceptor {
                 ),
                 // The browser refuses a status that it has no phrase for.
                 response_phrase: Some(if status == 200 { "OK".into() } else { status.to_string() }),
-                body: Some(BASE64_STANDARD.encode(body).into()),
+                body: Some(
+                    BASE64_STANDARD
+                        .encode(is_image.then(|| stilled_svg(&body)).flatten().unwrap_or(body))
+                        .into(),
+                ),
                 ..FulfillRequestParams::new(id, status)
             }),
             Some(Err(reason)) => {

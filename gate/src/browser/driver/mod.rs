@@ -17,7 +17,7 @@ use chromiumoxide::cdp::browser_protocol::target::{
 use serde_json::Value;
 
 use connection::Cdp;
-pub use events::{PageEvent, Request, Resource};
+pub use events::{Content, PageEvent, Request, Resource};
 pub use input::{KeyEvent, Mouse};
 use intercept::Interceptor;
 use page::Context;

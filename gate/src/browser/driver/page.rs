@@ -109,7 +109,10 @@ impl Page {
             let url = Some(format!("{ORIGIN}/"));
             page.order(network::SetCookieParams { url, ..network::SetCookieParams::new(name, value) })
         });
-        let orders = orders.into_iter().chain(emulate.phone.then(|| page.order(touch))).chain(cookies);
+        // A phone's scrollbars take no room, and fade in real time.
+        let of_phone = || [page.order(touch), page.order(emulation::SetScrollbarsHiddenParams::new(true))];
+        let orders =
+            orders.into_iter().chain(emulate.phone.then(of_phone).into_iter().flatten()).chain(cookies);
         tokio::try_join!(futures::future::try_join_all(orders), self.resize(viewport, emulate.phone))
             .map(drop)
     }
@@ -118,6 +121,14 @@ impl Page {
         let page = &self.session;
         let (on, still) = (animation::EnableParams {}, animation::SetPlaybackRateParams::new(0));
         tokio::try_join!(biased; page.order(on), page.order(still)).map(drop)
+    }
+
+    /// Calls `function` with an animation as `this`, in the animation's own frame. The browser keeps only the last
+    /// one that it has resolved, so these calls cannot overlap.
+    pub async fn call_on_animation(&self, id: String, function: &str) -> Result<(), Fault> {
+        let found = self.session.call(animation::ResolveAnimationParams::new(id)).await?;
+        let object_id = found.remote_object.object_id;
+        self.session.order(CallFunctionOnParams { object_id, ..CallFunctionOnParams::new(function) }).await
     }
 
     pub async fn resize(&self, Viewport { size, scale }: Viewport, phone: bool) -> Result<(), Fault> {

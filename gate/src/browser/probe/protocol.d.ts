@@ -1,6 +1,6 @@
 // Made from ../protocol/mod.rs, which says how to update it.
 
-export type Settings = { hidden: boolean, without: string[], gpu_frame_ms: number | null, local_storage: { [key in string]: string }, session_storage: { [key in string]: string }, date: string | null, 
+export type Settings = { hidden: boolean, phone: boolean, still_svg: string, without: string[], gpu_frame_ms: number | null, local_storage: { [key in string]: string }, session_storage: { [key in string]: string }, date: string | null, 
 /**
  * How long after `date` this scope began.
  */
@@ -90,7 +90,11 @@ tag: string | null, adapter: string | null, visible: boolean,
 /**
  * It is visible, or is copied into a canvas that feeds the picture.
  */
-feeds: boolean, drawn: boolean, elements: Elements, 
+feeds: boolean, drawn: boolean, 
+/**
+ * It is not drawn, and nothing says that it should have been before a visitor did something.
+ */
+awaits_visitor: boolean, elements: Elements, 
 /**
  * See `BufferFacts::behind`.
  */
@@ -106,7 +110,7 @@ canvas: number | null, width: number, height: number, layers: number, format: Fo
  */
 image: number, };
 
-export type Role = "page" | "canvas" | "float" | "named" | "pick" | "pass";
+export type Role = "page" | "icon" | "canvas" | "float" | "named" | "pick" | "pass";
 
 export type Held = { wire: Format, bottom_up: boolean, bytes: number, };
 
@@ -132,6 +136,10 @@ origin: [number, number], zoom: number,
  */
 clip: Rect | null, 
 /**
+ * The width of the viewport's upright scrollbar, and the height of its level one.
+ */
+scrollbars: [number, number], 
+/**
  * The boxes of masked elements.
  */
 frames: Array<Rect>, 
@@ -144,7 +152,15 @@ unpinned: boolean,
  */
 restyled: boolean, };
 
-export type Subject = "viewport" | "document" | "scroller" | { "element": string };
+export type Subject = "viewport" | "document" | "scroller" | { "element": { selector: string, nth: number, } };
+
+export type Showing = "all" | "unpinned" | "surroundings";
+
+export type Label = { title: string, 
+/**
+ * A square of RGBA.
+ */
+icon: Array<number> | null, };
 
 export type Snapshot = { 
 /**
@@ -222,9 +238,9 @@ export type Rect = { x: number, y: number, width: number, height: number, };
 
 export type StartUp = { 
 /**
- * A canvas that feeds the picture has been drawn.
+ * How many canvases that feed the picture have been drawn.
  */
-drawn: boolean, 
+drawn: number, 
 /**
  * A visible canvas has not.
  */
@@ -320,9 +336,16 @@ export interface PageProbe {
   resized(width: number, height: number): void | Promise<void>;
   loseContext(selector: string): boolean | Promise<boolean>;
   followed(): Followed | null | Promise<Followed | null>;
-  prepareScreenshot(subject: Subject, unpinned: boolean): Framing | null | Promise<Framing | null>;
+  prepareScreenshot(subject: Subject, showing: Showing): Framing | null | Promise<Framing | null>;
   finishScreenshot(): void | Promise<void>;
   scrollSubject(subject: Subject, x: number | null, y: number | null): void | Promise<void>;
+  scrollToCoveredBar(subject: Subject): boolean | Promise<boolean>;
+  scrollToUndrawn(): boolean | Promise<boolean>;
+  isEasing(): boolean | Promise<boolean>;
+  countVisible(selector: string): number | Promise<number>;
+  label(): Label | Promise<Label>;
+  countLargestPaints(): number | Promise<number>;
+  countNewAnimations(): number | Promise<number>;
   scrollBack(): void | Promise<void>;
   silence(): void | Promise<void>;
   isAnimating(): boolean | Promise<boolean>;

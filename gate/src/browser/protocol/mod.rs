@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use ground_gate_reports::{Elements, Format, Gap, Problem, Wait};
 use ground_gate_scenes::{Case, Feature};
+use ground_gate_server::STILL_SVG;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,12 +19,14 @@ use crate::judge::perf::sights::Sight;
 use crate::judge::{Canvas, Fault, Rect, Role, Scrolling};
 
 /// The probe, in an expression.
-const PROBE: &str = "globalThis[Symbol.for('ground-gate')]";
+pub(super) const PROBE: &str = "globalThis[Symbol.for('ground-gate')]";
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Settings {
     hidden: bool,
+    phone: bool,
+    still_svg: &'static str,
     #[cfg_attr(test, ts(type = "string[]"))]
     without: Vec<Feature>,
     gpu_frame_ms: Option<f64>,
@@ -63,6 +66,8 @@ impl Settings {
         let buffers = case.buffers.iter().cloned();
         Self {
             hidden: emulate.hidden,
+            phone: emulate.phone,
+            still_svg: STILL_SVG,
             without: emulate.without,
             gpu_frame_ms: emulate.gpu_frame_ms,
             local_storage: emulate.local_storage,
@@ -237,6 +242,8 @@ pub struct Framing {
     pub zoom: f64,
     /// The area of the document to capture, if that is more than the screen shows.
     pub clip: Option<Rect>,
+    /// The width of the viewport's upright scrollbar, and the height of its level one.
+    pub scrollbars: [f64; 2],
     /// The boxes of masked elements.
     pub frames: Vec<Rect>,
     /// Something fixed or sticky was taken out of the way.
@@ -254,14 +261,39 @@ pub enum Subject {
     Document,
     /// The content of the page's main inner scroller.
     Scroller,
-    Element(String),
+    /// One of a selector's visible matches, from 0.
+    Element {
+        selector: String,
+        nth: usize,
+    },
+}
+
+/// What is in a screenshot.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Showing {
+    All,
+    /// Nothing fixed or sticky covers the subject.
+    Unpinned,
+    /// The same, less what the subject paints.
+    Surroundings,
+}
+
+/// What a browser shows of the page in its tab.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Label {
+    pub title: String,
+    /// A square of RGBA.
+    pub icon: Option<Vec<u8>>,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StartUp {
-    /// A canvas that feeds the picture has been drawn.
-    pub drawn: bool,
+    /// How many canvases that feed the picture have been drawn.
+    pub drawn: usize,
     /// A visible canvas has not.
     pub waiting: bool,
     pub timers_pending: bool,
@@ -371,11 +403,22 @@ calls!(of_the_page = PageProbe {
     /// `None` while the promise given to `follow` is pending.
     followed = followed() -> Option<Followed>;
     /// `None` if the page has no such subject.
-    prepare_screenshot = prepareScreenshot(subject: &Subject, unpinned: bool) -> Option<Framing>;
+    prepare_screenshot = prepareScreenshot(subject: &Subject, showing: Showing) -> Option<Framing>;
     finish_screenshot = finishScreenshot() -> ();
     /// Brings a point of the subject to the top left. An axis with `None` stays as it is.
     scroll_subject = scrollSubject(subject: &Subject, x: Option<f64>, y: Option<f64>) -> ();
-    /// Undoes every `scroll_subject`.
+    /// Scrolls to where the page passes over one of its own fixed or sticky bars, and says whether it does anywhere.
+    scroll_to_covered_bar = scrollToCoveredBar(subject: &Subject) -> bool;
+    /// Scrolls to the next canvas that is off the screen with nothing in it, and says whether there was one.
+    scroll_to_undrawn = scrollToUndrawn() -> bool;
+    /// Whether a script is still moving the page towards where it was scrolled.
+    is_easing = isEasing() -> bool;
+    count_visible = countVisible(selector: &str) -> usize;
+    label = label() -> Label;
+    count_largest_paints = countLargestPaints() -> usize;
+    /// How many animations a script can list that it could not at the last call.
+    count_new_animations = countNewAnimations() -> usize;
+    /// Undoes all the scrolling of these calls.
     scroll_back = scrollBack() -> ();
     /// Keeps the page from storing anything as it is left, and clears what the tab itself holds.
     silence = silence() -> ();

@@ -38,6 +38,8 @@ fn the_probes_declarations_are_current() {
         Held,
         Framing,
         Subject,
+        Showing,
+        Label,
         Snapshot,
         PageElement,
         Rule,

@@ -1,6 +1,7 @@
 //! The answers that do not come from a build: the config's routes and HAR files, and what allowed hosts said.
 
 mod har;
+mod range;
 mod recording;
 
 use std::path::Path;
@@ -53,7 +54,7 @@ pub struct Asked {
     pub method: String,
     pub url: String,
     pub headers: Headers,
-    pub body: String,
+    pub body: Vec<u8>,
 }
 
 impl Asked {
@@ -66,8 +67,8 @@ impl Asked {
 struct Fixed {
     url: UrlTest,
     method: Option<String>,
-    /// Among several answers for one URL, the one recorded for the same request body comes first.
-    request_body: Option<String>,
+    /// A recorded answer is only for the request that had this body.
+    request_body: Option<Vec<u8>>,
     reply: Reply,
 }
 
@@ -175,14 +176,20 @@ impl Replies {
                 && fixed.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
         };
         let mut matches = self.fixed.iter().filter(takes);
-        let first = matches.clone().next()?;
-        let same_body =
-            matches.find(|fixed| fixed.request_body.as_ref().is_none_or(|body| *body == asked.body));
         let reply = match preflight {
-            Some(_) => Reply { status: 204, ..Reply::default() },
-            None => same_body.unwrap_or(first).reply.clone(),
+            Some(_) => matches.next().map(|_| Reply { status: 204, ..Reply::default() }),
+            None => matches
+                .filter(|fixed| {
+                    fixed.request_body.as_ref().is_none_or(|body| says_the_same(body, &asked.body))
+                })
+                .find_map(|fixed| fixed.reply.for_range(asked.header("range"))),
         };
-        Some(reply.open_to(asked))
+        Some(reply?.open_to(asked))
+    }
+
+    /// Whether it is for another host, and some request for it has a fixed answer.
+    pub fn is_recorded(&self, url: &str) -> bool {
+        other_host(url).is_some() && self.fixed.iter().any(|fixed| fixed.url.holds(url))
     }
 
     /// Whether it is for a host that the config allows.
@@ -198,10 +205,27 @@ impl Replies {
 
     /// Whether it is for another host, and nothing answers it.
     pub fn is_blocked(&self, url: &str) -> bool {
-        other_host(url).is_some()
-            && !self.is_allowed(url)
-            && self.fixed.iter().all(|fixed| !fixed.url.holds(url))
+        other_host(url).is_some() && !self.is_allowed(url) && !self.is_recorded(url)
     }
+}
+
+/// Whether two request bodies are the same, but for the layout of JSON and the random boundary of a form.
+fn says_the_same(a: &[u8], b: &[u8]) -> bool {
+    let json = |body| serde_json::from_slice::<serde_json::Value>(body).ok();
+    let form = |body| {
+        let text = str::from_utf8(body).ok().filter(|text| text.starts_with("--"))?;
+        Some(text.replace(text.lines().next()?, ""))
+    };
+    a == b
+        || json(a).is_some_and(|own| json(b) == Some(own))
+        || form(a).is_some_and(|own| form(b) == Some(own))
+}
+
+/// As `allow_hosts` would name it.
+pub fn host_of(url: &str) -> Option<String> {
+    let url = other_host(url)?;
+    let host = url.host_str()?;
+    Some(url.port().map_or(host.into(), |port| format!("{host}:{port}")))
 }
 
 fn other_host(url: &str) -> Option<Url> {

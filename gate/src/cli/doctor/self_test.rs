@@ -1,4 +1,4 @@
-//! `doctor --self-test`: whether this renderer repeats a picture, and how noisy its timings are.
+//! `doctor --self-test`: whether this renderer draws a known picture and repeats it, and how noisy its timings are.
 
 use anyhow::{Context, Result};
 use ground_gate_reports::{Options, Verdict};
@@ -7,12 +7,15 @@ use include_dir::{Dir, include_dir};
 
 use super::show;
 use crate::browser::{Keep, Purpose, Served, Tab};
+use crate::judge::Coverage;
 use crate::judge::perf::median;
 use crate::process::Scratch;
 use crate::suites::{Stage, perf};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/self-test");
 const LOADS: usize = 5;
+/// The size of the chart at the top left of each canvas.
+const CHART: [u8; 2] = [80, 90];
 
 pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
     let site = Scratch::new_in(&std::env::temp_dir())?;
@@ -26,11 +29,19 @@ pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
 
     let mut worst = Verdict::Pass;
     for view in &plan.exact {
-        let repeats = repeats(stage, &base, view).await?;
+        let loads = loads(stage, &base, view).await?;
+        let wrong =
+            loads.iter().find_map(|load| ["canvas", "page"].iter().find_map(|name| wrong_pixel(load, name)));
+        let advice = wrong
+            .is_some()
+            .then_some("No verdict on it can be trusted. Try --force-software, and report this.");
+        show(&format!("{} pixels", view.case.name), wrong.as_deref().unwrap_or("the chart is right"), advice);
+        let first = loads[0].digest().filter(|_| loads[0].problems.is_empty());
+        let repeats = loads.iter().filter(|load| first.is_some() && load.digest() == first).count();
         let advice =
             (repeats < LOADS).then_some("Runs will be INCOMPLETE. Try --force-software, and report this.");
         show(&view.case.name, &format!("{repeats} of {LOADS} loads drew the first one's picture"), advice);
-        worst = worst.max(if repeats < LOADS { Verdict::Fail } else { Verdict::Pass });
+        worst = worst.max(if repeats < LOADS || wrong.is_some() { Verdict::Fail } else { Verdict::Pass });
     }
 
     let options = Options { rounds: 7, certify: 0.1, ..Options::default() };
@@ -55,15 +66,26 @@ pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
     Ok(worst)
 }
 
-async fn repeats(stage: &Stage<'_>, served: &Served, view: &View) -> Result<usize> {
-    let (purpose, mut digests) = (Purpose { pictures: true, ..Purpose::default() }, Vec::new());
-    let capture = async |tab: &mut Tab| tab.next_pose().await.and(tab.record(Keep::NOTHING, true).await);
+async fn loads(stage: &Stage<'_>, served: &Served, view: &View) -> Result<Vec<Coverage>> {
+    let (purpose, mut loads) = (Purpose { pictures: true, ..Purpose::default() }, Vec::new());
+    let capture = async |tab: &mut Tab| tab.capture_case((Keep::Everything, true), async |_| Ok(())).await;
     for _ in 0..LOADS {
         let (outcome, coverage) = stage.look(served, view, &purpose, &capture).await?;
         outcome.with_context(|| format!("the self-test's {} page did not load", view.case.name))?;
-        let has_drawn = coverage.problems.is_empty()
-            && coverage.pose(0).is_some_and(|pose| pose.judged().all(|it| !it.flat));
-        digests.push(coverage.digest().filter(|_| has_drawn));
+        loads.push(coverage);
     }
-    Ok(digests.iter().filter(|digest| digest.is_some() && **digest == digests[0]).count())
+    Ok(loads)
+}
+
+/// Says where a buffer first departs from the chart, whose red rises to the right and whose green rises downwards.
+fn wrong_pixel(load: &Coverage, name: &str) -> Option<String> {
+    let Some(buffer) = load.pose(0).and_then(|pose| pose.get(name)?.buffer()) else {
+        return Some(format!("the {name} could not be read"));
+    };
+    let mut points = (0..CHART[1]).flat_map(|y| (0..CHART[0]).map(move |x| (x, y)));
+    points.find_map(|(x, y)| {
+        let (at, wanted) = (usize::from(y) * buffer.width as usize + usize::from(x), [3 * x, 2 * y, 40, 255]);
+        let found = buffer.bytes().get(4 * at..4 * at + 4).unwrap_or_default();
+        (found != wanted).then(|| format!("the {name} has {found:?} at {x}, {y}, and should have {wanted:?}"))
+    })
 }

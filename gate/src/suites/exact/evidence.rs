@@ -16,6 +16,8 @@ use crate::pictures::{self, Thumbnail};
 const MOST_CELLS: usize = 144;
 /// Of a tall page's parts after the first, so many get pictures. What moves near its top changes them all.
 const MOST_LATER_PARTS: usize = 2;
+/// Where the page's own picture does not show a change, so many of its extra screens do.
+const MOST_EXTRA_SCREENS: usize = 2;
 const ALIGNED: &str = "page, aligned";
 
 /// Text as part of a file's name.
@@ -56,9 +58,20 @@ pub fn illustrate(rows: &mut [ViewRow], poses: &[Vec<Paired>], dir: &Path) -> Re
 
 fn show_differences(row: &mut ViewRow, pairs: &[Paired], (dir, stem): (&Path, &str)) -> Result<()> {
     let (mut later_parts, mut most_noticed) = (0, None);
+    let is_plain =
+        |buffer: &BufferRow| buffer.differs() && buffer.score.as_ref().is_none_or(|score| score.flips > 0);
+    let has_plain_picture =
+        |pair: &Paired| pair.role == Role::Page && !pair.row.is_extra_screen() && is_plain(&pair.row);
+    let mut extra_screens = if pairs.iter().any(has_plain_picture) { 0 } else { MOST_EXTRA_SCREENS };
     for (at, (buffer, pair)) in
         row.buffers.iter_mut().zip(pairs).enumerate().filter(|(_, (buffer, _))| buffer.differs())
     {
+        if buffer.is_extra_screen() {
+            if extra_screens == 0 {
+                continue;
+            }
+            extra_screens -= 1;
+        }
         let is_later_part = pair.role == Role::Page && buffer.name.contains(" part ");
         later_parts += usize::from(is_later_part);
         let [old, new] = sides(pair);

@@ -36,7 +36,10 @@ fn differs(pairs: &[Paired]) -> bool {
 /// Where in the document the screenshots differ. `None` if that may be anywhere.
 fn under_difference(pairs: &[Paired], area: Region) -> Option<impl Fn(Rect) -> bool> {
     let (mut cells, mut top, mut density) = (Cells::default(), 0, 1.0);
-    for pair in pairs.iter().filter(|pair| pair.role == Role::Page) {
+    let is_in_joined = pairs.iter().any(|pair| pair.is_part_of_page() && pair.row.differs());
+    let is_counted =
+        |pair: &&Paired| pair.role == Role::Page && !(is_in_joined && pair.row.is_extra_screen());
+    for pair in pairs.iter().filter(is_counted) {
         if pair.row.differs() {
             let [old, new] = pair.shots.each_ref().map(|shot| shot.as_ref()?.buffer());
             pair.row.score.as_ref().filter(|_| pair.is_part_of_page())?;
@@ -77,7 +80,7 @@ fn base_is_unsteady(row: &ViewRow) -> bool {
 }
 
 impl Stage<'_> {
-    /// A witness for each pose, and one for the page at rest if it moved on. None, if the load fails.
+    /// A witness for each pose, and one for the page at rest. None, if the load fails.
     async fn witness(
         &self,
         served: &Served,
@@ -85,20 +88,9 @@ impl Stage<'_> {
         keep: Keep<'_>,
     ) -> Result<(Vec<Witness>, Coverage)> {
         let take = async |tab: &Tab| {
-            tab.record(keep, false).await?;
             Ok::<_, Fault>(Witness { trace: tab.gpu_trace().await?, snapshot: tab.probe().snapshot().await? })
         };
-        let work = async |tab: &mut Tab| {
-            let mut witnesses = Vec::new();
-            for _ in view.case.poses() {
-                tab.next_pose().await?;
-                witnesses.push(take(tab).await?);
-            }
-            if view.case.is_judged_at_rest() && tab.come_to_rest().await? {
-                witnesses.push(take(tab).await?);
-            }
-            Ok(witnesses)
-        };
+        let work = async |tab: &mut Tab| tab.capture_case((keep, false), take).await;
         let (purpose, manner) =
             (Candidate { served, scaling: None }.purpose(), Manner { explains: true, ..Manner::default() });
         let (witnesses, load) = self.look_as(served, view, (&purpose, manner), work).await?;

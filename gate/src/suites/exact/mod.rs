@@ -132,14 +132,7 @@ impl Stage<'_> {
         (keep, twice): (Keep<'_>, bool),
         manner: Manner,
     ) -> Result<Coverage> {
-        let work = async |tab: &mut Tab| {
-            for _ in view.case.poses() {
-                tab.next_pose().await?;
-                tab.record(keep, twice).await?;
-            }
-            tab.finish_steps().await?;
-            if view.case.is_judged_at_rest() { tab.record_at_rest(keep, twice).await } else { Ok(()) }
-        };
+        let work = async |tab: &mut Tab| tab.capture_case((keep, twice), async |_| Ok(())).await;
         Ok(self.look_as(from.served, view, (&from.purpose(), manner), work).await?.1)
     }
 
@@ -223,6 +216,7 @@ impl Stage<'_> {
             items: views.iter().map(|view| view.case.poses().len()).sum(),
         });
         let one = async |view: &View| {
+            let _occupant = self.fleet.room.enter(&view.name);
             let mut judged = self.judge_view(builds, view, terms).await?;
             self.explain(builds, view, &mut judged).await?;
             let Judged { mut rows, poses, unfinished, means, .. } = judged;

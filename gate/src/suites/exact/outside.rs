@@ -5,7 +5,7 @@ use ground_gate_reports::{Build, Class, Local, Reason, Verdict, ViewRow};
 use ground_gate_scenes::View;
 
 use super::{Baseline, Candidate};
-use crate::browser::{Fault, Manner, Served, Tab};
+use crate::browser::{Fault, Keep, Manner, Served};
 use crate::judge::{self, Allowance, Shot};
 use crate::suites::Stage;
 
@@ -69,24 +69,16 @@ impl Stage<'_> {
         Ok(())
     }
 
+    /// The screenshots of each pose, and of the page at rest.
     async fn without_canvases(
         &self,
         from: Candidate<'_>,
         view: &View,
         manner: Manner,
     ) -> Result<Result<Vec<Vec<Shot>>, Fault>> {
-        let work = async |tab: &mut Tab| {
-            let mut shots = Vec::new();
-            for _ in view.case.poses() {
-                tab.next_pose().await?;
-                shots.push(tab.without_canvases().await?);
-            }
-            if view.case.is_judged_at_rest() {
-                tab.come_to_rest().await?;
-                shots.push(tab.without_canvases().await?);
-            }
-            Ok(shots)
-        };
-        Ok(self.look_as(from.served, view, (&from.purpose(), manner), work).await?.0)
+        let manner = Manner { empties_canvases: true, ..manner };
+        let load = self.capture_poses(from, view, (Keep::Everything, false), manner).await?;
+        let shots = load.poses.into_iter().chain(load.rest).map(|pose| pose.shots);
+        Ok(load.stopped.map_or_else(|| Ok(shots.collect()), Err))
     }
 }

@@ -202,20 +202,7 @@ impl Stage<'_> {
                 .map(|it| Shot { name: it.name.replacen("page", BARE_PAGE, 1), ..it })
                 .collect())
         };
-        let work = async |tab: &mut Tab| {
-            let mut shots = Vec::new();
-            for _ in view.case.poses() {
-                tab.next_pose().await?;
-                tab.record(Keep::Everything, nth == 0).await?;
-                shots.push(bare(tab).await?);
-            }
-            tab.finish_steps().await?;
-            if view.case.is_judged_at_rest() {
-                tab.record_at_rest(Keep::Everything, nth == 0).await?;
-                shots.push(bare(tab).await?);
-            }
-            Ok(shots)
-        };
+        let work = async |tab: &mut Tab| tab.capture_case((Keep::Everything, nth == 0), bare).await;
         let manner = Manner { seed, in_spare: nth > 0, ..Manner::default() };
         let (shots, mut load) =
             self.look_as(from.served, &with_seed(view, seed), (&from.purpose(), manner), work).await?;

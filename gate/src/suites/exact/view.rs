@@ -58,11 +58,9 @@ impl Stage<'_> {
                 only_in = Some(Build::Candidate);
                 self.alone(builds, view, terms).await?
             }
-            Standing::Removed { linked_from: from } => {
+            Standing::Removed => {
                 only_in = Some(Build::Base);
-                unloaded(view, terms, |row| {
-                    row.because.extend((!from.is_empty()).then_some(Reason::StillLinked { from }))
-                })
+                unloaded(view, terms, |_| {})
             }
             Standing::Leaves(base, candidate) => {
                 leaves_for = Some((base, candidate));
@@ -71,6 +69,15 @@ impl Stage<'_> {
                 })
             }
         };
+        let from = builds.pages.linked_from(url);
+        if let Some(row) = judged.rows.first_mut().filter(|_| !from.is_empty()) {
+            row.because.push(match only_in {
+                Some(Build::Base) => Reason::StillLinked { from },
+                _ => Reason::LinkedAsItWas { from },
+            });
+            row.verdict_apart_from_class = row.verdict_apart_from_class.and(Some(Verdict::Fail));
+            judge::view::settle(row, terms.allowance);
+        }
         for page in judged.rows.iter_mut().filter_map(|row| row.page.as_mut()) {
             (page.only_in, page.leaves_for) = (only_in, leaves_for.clone());
         }
@@ -160,7 +167,7 @@ impl Stage<'_> {
         let itself = Baseline::new(load.clone(), again, &builds.cand.site, Some(&known));
         let mut judged = self.judge_once(&itself, (cand, load, false), view, terms).await?;
         for row in &mut judged.rows {
-            judge::view::without_base(row, terms.allowance);
+            judge::view::without_base(row, view.case.allow_blank, terms.allowance);
         }
         Ok(judged)
     }

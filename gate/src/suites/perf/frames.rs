@@ -14,12 +14,18 @@ use super::{Measuring, add, certified};
 use crate::browser::{Film, FrameTiming, Manner, Purpose, Served, Tab};
 use crate::judge::Coverage;
 use crate::judge::perf::frames::{Round, means, stutters};
+use crate::judge::perf::median;
 use crate::suites::Stage;
 
 pub const METRICS: [&str; 9] =
-    ["gpuMs", "frameMs", "frameP95Ms", "cpuMs", "stutterMs", "layoutMs", "canvas2dMs", "workerMs", PAINT];
+    [GPU, "frameMs", "frameP95Ms", "cpuMs", "stutterMs", "layoutMs", "canvas2dMs", "workerMs", PAINT];
 /// A page's clock ticks in tenths of a millisecond.
 const RESOLUTION_MS: f64 = 0.1;
+/// The browser jitters its ticks, so the mean of `n` frames resolves a tick over the root of `n`. Enough frames are timed
+/// for that to be this share of `gpuMs`, up to a limit.
+const GPU_RESOLUTION_SHARE: f64 = 0.05;
+const MOST_RENDERS: f64 = 400.0;
+const GPU: &str = "gpuMs";
 const PAINT: &str = "paintMs";
 /// A frame's way to the screen crosses three processes, whose scheduling moves it by about this much.
 const PAINT_RESOLUTION_MS: f64 = 2.0;
@@ -65,16 +71,18 @@ impl Measuring for Frames<'_> {
         let is_over = kept.iter().flatten().any(|it| it.paint_unseen) || round > 0 && !moves(view, kept);
         let filmed =
             &if is_over { Vec::new() } else { frames_to_film(view.case.perf.frames, round, &paints(kept)) };
+        let fewest = renders_needed(kept);
         if self.by == By::Loads {
             for arm in order {
-                taken[arm] =
-                    self.load(arm, view, async |tab| Sample::alone(tab, Film::of(filmed)).await).await?;
+                taken[arm] = self
+                    .load(arm, view, async |tab| Sample::alone(tab, Film::of(filmed), fewest).await)
+                    .await?;
             }
         } else {
             let turns = &Turns::new(round);
             let loads = order.map(async |arm| {
                 let take = async |tab: &mut Tab| {
-                    Sample::in_turns(tab, Film::of(filmed), turns, arm)
+                    Sample::in_turns(tab, (Film::of(filmed), fewest), turns, arm)
                         .await
                         .inspect_err(|_| turns.leave(arm))
                 };
@@ -103,6 +111,8 @@ impl Measuring for Frames<'_> {
             row.fault = Some(super::fault(Reason::Perf { perf: PerfReason::PaintUnseen }));
         }
         row.metrics.iter_mut().for_each(|metric| metric.samples = self.samples(&metric.name, view, kept));
+        let renders = median(&Vec::from_iter(kept.iter().map(|[base, ..]| base.renders.max(1) as f64)));
+        row.metrics[0].resolution = RESOLUTION_MS / renders.sqrt();
         Ok(())
     }
 }
@@ -144,8 +154,7 @@ impl Frames<'_> {
             rounds.iter().map(|round| round.each_ref().map(of_arm)).collect()
         };
         match (metric, self.by) {
-            ("gpuMs", By::Loads) => each(&|sample| sample.gpu_ms),
-            ("gpuMs", _) => mean_of(|frame| frame.gpu_ms),
+            (GPU, _) => each(&|sample| sample.gpu_ms),
             ("frameMs", _) => means(&frames(|frame| frame.frame_ms)),
             ("frameP95Ms", By::Loads) => each(&|sample| Some(p95(&sample.frames))),
             ("stutterMs", By::Frames) => stutters(&frames(|frame| frame.frame_ms)),
@@ -159,6 +168,16 @@ impl Frames<'_> {
             _ => Samples::default(),
         }
     }
+}
+
+/// How many frames `gpuMs` needs, by what the base has shown so far.
+fn renders_needed(rounds: &[[Sample; 3]]) -> u32 {
+    let times = Vec::from_iter(rounds.iter().filter_map(|[base, ..]| base.gpu_ms));
+    if times.is_empty() { 0 } else { renders_to_resolve(median(&times)) }
+}
+
+fn renders_to_resolve(gpu_ms: f64) -> u32 {
+    (RESOLUTION_MS / (GPU_RESOLUTION_SHARE * gpu_ms)).powi(2).min(MOST_RENDERS).ceil() as u32
 }
 
 /// Whether either build does anything in the case's motion. If not, only the gate's own mark is painted.
@@ -192,4 +211,9 @@ fn record(row: &mut PerfRow, arm: usize, sample: &Sample) {
         }
         add(&mut row.passes[at].samples, arm, Some(*ms));
     }
+}
+
+#[test]
+fn a_quick_frame_is_timed_often_enough_to_resolve_a_twentieth_of_it() {
+    assert_eq!([4.0, 0.5, 0.25, 0.1, 0.0].map(renders_to_resolve), [1, 16, 64, 400, 400]);
 }

@@ -1,11 +1,13 @@
 //! The rounds of the load suite: cold loads in real time, and a long run on the virtual clock.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use ground_gate_reports::{Counter, Fetched, LoadFacts, Metric, PerfRow};
 use ground_gate_scenes::{LOAD_COUNTERS, Network, View};
 
 use super::{Measuring, add, certified};
-use crate::browser::{Fault, Keep, Manner, Purpose, Served, Tab};
+use crate::browser::{Awaited, Fault, Keep, Manner, Purpose, Served, Tab};
 use crate::judge::Coverage;
 use crate::judge::perf::sights::Visit;
 use crate::suites::Stage;
@@ -26,8 +28,8 @@ pub struct Loading<'a> {
 
 impl Measuring for Loading<'_> {
     const NAME: &'static str = "load";
-    /// Whether each arm draws with a GPU as it starts.
-    type Kept = [bool; 3];
+    /// For each arm.
+    type Kept = [Awaited; 3];
 
     fn new_row(&self, view: &View) -> PerfRow {
         let metric = |(name, _)| Metric { name, resolution: RESOLUTION_MS, ..Metric::default() };
@@ -48,21 +50,31 @@ impl Measuring for Loading<'_> {
     }
 
     /// One cold load of each arm is thrown away, so that its server has compressed its files.
-    async fn prepare(&self, view: &View, row: &mut PerfRow, draws: &mut [bool; 3]) -> Result<()> {
-        *draws = self.long_runs(view, row).await?;
+    async fn prepare(&self, view: &View, row: &mut PerfRow, awaited: &mut Self::Kept) -> Result<()> {
+        let draws = self.long_runs(view, row).await?;
         if row.fault.is_none() {
-            let visits = [0, 1, 2].map(|arm| self.visit(arm, view, draws[arm]));
-            for (draws, (visit, _)) in draws.iter_mut().zip(futures::future::try_join_all(visits).await?) {
-                *draws &= visit.is_some_and(|visit| visit.has_drawn());
+            // Every arm waits as long, so that none sees more of a page that goes on changing.
+            let (base, candidate) = tokio::try_join!(self.delay(0, view), self.delay(1, view))?;
+            *awaited = draws.map(|gpu_frame| Awaited { gpu_frame, delay: base.max(candidate) });
+            let visits = [0, 1, 2].map(|arm| self.visit(arm, view, awaited[arm]));
+            for (awaited, (visit, _)) in awaited.iter_mut().zip(futures::future::try_join_all(visits).await?)
+            {
+                awaited.gpu_frame &= visit.is_some_and(|visit| visit.has_drawn());
             }
         }
         Ok(())
     }
 
-    async fn round(&self, round: usize, view: &View, row: &mut PerfRow, draws: &mut [bool; 3]) -> Result<()> {
+    async fn round(
+        &self,
+        round: usize,
+        view: &View,
+        row: &mut PerfRow,
+        awaited: &mut Self::Kept,
+    ) -> Result<()> {
         let mut taken: [(Option<Visit>, Coverage); 3] = Default::default();
         for arm in (0..3).map(|turn| (round + turn) % 3) {
-            taken[arm] = self.visit(arm, view, draws[arm]).await?;
+            taken[arm] = self.visit(arm, view, awaited[arm]).await?;
         }
         // It is the long run that looks at the canvases.
         let seen = row.seen.take();
@@ -97,9 +109,16 @@ impl Measuring for Loading<'_> {
 }
 
 impl Loading<'_> {
-    async fn visit(&self, arm: usize, view: &View, draws: bool) -> Result<(Option<Visit>, Coverage)> {
+    /// A load that goes wrong has no delay. The long run, or the visit itself, says what went wrong.
+    async fn delay(&self, arm: usize, view: &View) -> Result<Duration> {
+        let purpose = Purpose { real_spin: true, ..Purpose::default() };
+        let find = async |tab: &mut Tab| tab.delay_of_largest_paint().await;
+        Ok(self.stage.look(self.arms[arm], view, &purpose, find).await?.0.unwrap_or_default())
+    }
+
+    async fn visit(&self, arm: usize, view: &View, awaited: Awaited) -> Result<(Option<Visit>, Coverage)> {
         let manner = Manner { live: true, ..Manner::default() };
-        let visit = async |tab: &mut Tab| tab.visit(draws).await;
+        let visit = async |tab: &mut Tab| tab.visit(awaited).await;
         let (visit, coverage) =
             self.stage.look_as(&self.far[arm], view, (&Purpose::default(), manner), visit).await?;
         Ok((visit.ok(), coverage))

@@ -10,6 +10,8 @@ use crate::browser::{Fault, Film, FrameTiming, Keep, Tab};
 const REPETITIONS: u32 = 5;
 /// Frames that are thrown away first, and renders that are timed pass by pass, where the arms take turns by frames.
 const FEW: u32 = 3;
+/// Of the frames that are timed after the motion, for a GPU that is too quick for the timer.
+const RENDERS_IN_A_TURN: u32 = 20;
 
 #[derive(Debug)]
 pub struct Sample {
@@ -17,8 +19,10 @@ pub struct Sample {
     pub frames: Vec<FrameTiming>,
     /// Chrome's count of the script in each, which has the messages that the probe's misses and lacks continuations.
     pub script_ms: f64,
-    /// The least of several means of renders, where the arms take turns by loads.
+    /// The mean of frames that drew. Where the arms take turns by loads, it is the least of several such means.
     pub gpu_ms: Option<f64>,
+    /// How many frames that is the mean of.
+    pub renders: usize,
     pub counters: BTreeMap<String, f64>,
     pub passes: Vec<(String, f64)>,
     /// The page has used the GPU, but not while it was measured.
@@ -46,14 +50,15 @@ impl Sample {
         mean(self.frames.iter().filter_map(|frame| frame.paint_ms))
     }
 
-    /// With no other load open.
-    pub async fn alone(tab: &mut Tab<'_>, mut film: Film) -> Result<Self, Fault> {
+    /// With no other load open. `gpu_ms` is of at least `fewest` frames, if the page draws so many.
+    pub async fn alone(tab: &mut Tab<'_>, mut film: Film, fewest: u32) -> Result<Self, Fault> {
         tab.finish_steps().await?;
         let (perf, start) = (&tab.view.case.perf, Reading::of(tab).await?);
 
         // The fastest repetition is the one least disturbed. These renders also warm the page up.
-        let renders = tab.measure_renders(REPETITIONS * perf.renders, false).await?;
-        let repetitions = renders.chunks(perf.renders as usize);
+        let each = perf.renders.max(fewest);
+        let renders = tab.measure_renders(REPETITIONS * each, false).await?;
+        let repetitions = renders.chunks(each as usize);
         let gpu_ms = repetitions
             .filter_map(|renders| mean(renders.iter().filter_map(|it| it.gpu_ms)))
             .reduce(f64::min);
@@ -65,14 +70,14 @@ impl Sample {
             frames.push(film.measure(tab, frame).await?);
         }
         tab.end_motion(perf.frames - 1).await?;
-        let sample = Self::of(tab, (frames, &film), [&start, &before], gpu_ms).await?;
-        sample.finish(tab, perf.renders).await
+        let sample = Self::of(tab, (frames, &film), [&start, &before]).await?;
+        Self { gpu_ms, renders: renders.len().min(each as usize), ..sample }.finish(tab, perf.renders).await
     }
 
     /// As arm `arm` of a round whose loads are all open.
     pub async fn in_turns(
         tab: &mut Tab<'_>,
-        mut film: Film,
+        (mut film, fewest): (Film, u32),
         turns: &Turns,
         arm: usize,
     ) -> Result<Self, Fault> {
@@ -89,12 +94,17 @@ impl Sample {
         }
         let last = async {
             tab.end_motion(perf.frames - 1).await?;
-            Self::of(tab, (frames, &film), [&start, &before], None)
-                .await?
-                .finish(tab, perf.renders.min(FEW))
-                .await
+            Self::of(tab, (frames, &film), [&start, &before]).await
         };
-        let sample = turns.take(arm, last).await?;
+        let mut sample = turns.take(arm, last).await?;
+        let mut times = Vec::from_iter(sample.frames.iter().filter_map(|frame| frame.gpu_ms));
+        for _ in 0..fewest.div_ceil(RENDERS_IN_A_TURN) {
+            let lacking = if times.is_empty() { 0 } else { fewest.saturating_sub(times.len() as u32) };
+            let more = turns.take(arm, tab.measure_renders(lacking.min(RENDERS_IN_A_TURN), false)).await?;
+            times.extend(more.iter().filter_map(|frame| frame.gpu_ms));
+        }
+        (sample.renders, sample.gpu_ms) = (times.len(), mean(times.into_iter()));
+        let sample = turns.take(arm, sample.finish(tab, perf.renders.min(FEW))).await?;
         // Closing a page takes the processor too.
         turns.meet(arm).await;
         Ok(sample)
@@ -104,7 +114,6 @@ impl Sample {
         tab: &Tab<'_>,
         (frames, film): (Vec<FrameTiming>, &Film),
         [start, before]: [&Reading; 2],
-        gpu_ms: Option<f64>,
     ) -> Result<Self, Fault> {
         let (Reading(mut counters, script_ms), count) = (Reading::of(tab).await?, frames.len() as f64);
         counters.insert("rendersPerFrame".into(), (counters["renders"] - before.0["renders"]) / count);
@@ -117,7 +126,8 @@ impl Sample {
         Ok(Self {
             frames,
             script_ms,
-            gpu_ms,
+            gpu_ms: None,
+            renders: 0,
             counters,
             passes: Vec::new(),
             idle_canvas: false,

@@ -23,7 +23,7 @@ export function setClock(ms) {
   if (settings.real_spin) clock.lastRead = real.now();
 }
 
-function readClock() {
+export function readClock() {
   if (++clock.reads > SPIN_READS) {
     const at = settings.real_spin ? real.now() : clock.lastRead + 0.01;
     clock.now += at - clock.lastRead;

@@ -49,7 +49,8 @@ export const host = {
   /** @type {(elapsed: number, now: number) => boolean} Moves what the browser animates, and says if anything moves. */
   animate: () => false,
   isMoving: () => false,
-  afterFrame() {},
+  /** @type {(frameMs: number) => void} */
+  afterFrame: () => {},
 };
 
 /** Real milliseconds to wait for a frame that the browser withholds from what is out of sight. */
@@ -183,7 +184,7 @@ export async function stepFrame(frameMs, measured) {
     device.gpuFreeAt = time + device.gpuFrameMs;
   }
   resolveTimerQueries();
-  host.afterFrame();
+  host.afterFrame(frameMs);
   await finished;
   if (await finishPending()) {
     busy = true;

@@ -18,6 +18,7 @@ import { governPending, inbox } from "./pending.js";
 import { governRandom } from "./random.js";
 import { takeSpent } from "./spent.js";
 import { frameRequests, governTimers, nextDue } from "./timers.js";
+import { governTimings } from "./timings.js";
 import { governServiceWorkers, governWorkers } from "./workers.js";
 
 /** @type {string[]} In a service worker: the URLs of the requests that it has taken and not yet answered. */
@@ -30,6 +31,7 @@ export const laterParts = [];
 export function governScope(realm) {
   const core = [
     governClock,
+    governTimings,
     governRandom,
     governTimers,
     governPending,

@@ -34,12 +34,19 @@ export const requestFrame = (run, realm) => {
 };
 
 /**
+ * Sets a timer of the probe's own.
+ * @param {number} ms
+ * @param {() => void} run
+ */
+export function afterDelay(ms, run) {
+  timers.set(++lastTimerId, { due: clock.now + ms, run, every: null, depth: 0 });
+}
+
+/**
  * Puts work off until the next frame, in a hidden tab too.
  * @param {() => void} run
  */
-export function nextFrame(run) {
-  timers.set(++lastTimerId, { due: clock.now + 16, run, every: null, depth: 0 });
-}
+export const nextFrame = (run) => afterDelay(16, run);
 
 /** Whether a timer of the page's that does not repeat has yet to fire. */
 export function hasTimeouts() {

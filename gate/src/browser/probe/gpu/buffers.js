@@ -98,6 +98,7 @@ async function describeCanvas({ canvas, id, place, tag }, name) {
     visible: placement.isVisible(canvas),
     feeds: feedsPicture(canvas),
     drawn: isDrawn(canvas),
+    awaits_visitor: !isDrawn(canvas) && placement.awaitsVisitor(canvas),
     elements: await totalOf(surface ? [surface.screen.elements] : []),
     behind: behind ? await totalOf([...behind.values()].map(({ scene }) => scene)) : null,
   };

@@ -14,8 +14,11 @@ const origins = new WeakMap();
 /** @type {WeakSet<Canvas>} Canvases whose pixels went where the probe cannot follow, such as into an array. */
 const readOut = new WeakSet();
 
-/** Whether a visitor can see a canvas. Only the layer that knows the DOM can say. */
-export const placement = { isVisible: (/** @type {Canvas} */ _) => true };
+/** What only the layer that knows the DOM can say of a canvas. */
+export const placement = {
+  isVisible: (/** @type {Canvas} */ _) => true,
+  awaitsVisitor: (/** @type {Canvas} */ _) => false,
+};
 
 /**
  * @param {any} source Anything that can be drawn or uploaded.

@@ -30,7 +30,7 @@ export const liveCalls = {
   idle: () => IDLE,
   catchUp: () => IDLE,
   startUp: () => ({
-    drawn: firstFrame.drawn,
+    drawn: Number(firstFrame.drawn),
     waiting: !firstFrame.drawn && firstFrame.canvases.some((it) => isOnPage(it) && "isConnected" in it),
     timers_pending: false,
   }),

@@ -8,7 +8,7 @@ import { resized, scrollRested } from "../window/input.js";
 import { IDLE, liveCalls, watchScope } from "./scope.js";
 import { observe, onWall, see, seeRequest } from "./sights.js";
 
-/** @type {Omit<PageProbe, "prepareScreenshot" | "finishScreenshot" | "scrollSubject" | "scrollBack" | "silence" | "isAnimating" | "setFilming">} */
+/** @type {Pick<PageProbe, "advance" | "isVisible" | "locate" | "scrollTo" | "scrollRested" | "resized" | "loseContext" | "followed">} */
 const livePageCalls = {
   advance: () => new Promise(real.frame).then(() => ({ frames: 1, idle: IDLE })),
   isVisible: (selector) => findVisible(selector) !== undefined,

@@ -9,10 +9,27 @@ const placed = new WeakMap();
 /** @type {WeakMap<SVGSVGElement, number>} When each was first seen, which is where its own time begins. */
 const svgStarts = new WeakMap();
 
+/** @type {WeakSet<Animation>} */
+const counted = new WeakSet();
+/** @type {Set<Animation>} Those that the gate has handed over, since no script can list them. */
+const handedOver = new Set();
+
+const listedAnimations = () => roots().flatMap((root) => root.getAnimations());
+
+/** How many animations can be listed that were not at the last call. */
+export function countNewAnimations() {
+  return listedAnimations().filter((animation) => !counted.has(animation) && counted.add(animation)).length;
+}
+
+/** @param {Animation} animation */
+export function adoptAnimation(animation) {
+  if (!counted.has(animation)) handedOver.add(animation);
+}
+
 /** A scroll-driven animation's time is a percentage, and no clock moves it. */
 function runningAnimations() {
-  const all = roots().flatMap((root) => root.getAnimations());
-  return all.filter(
+  for (const animation of handedOver) if (animation.playState === "idle") handedOver.delete(animation);
+  return [...new Set([...listedAnimations(), ...handedOver])].filter(
     ({ playState, currentTime }) => playState === "running" && typeof currentTime === "number",
   );
 }

@@ -13,10 +13,18 @@ const shadowRefs = [];
 /** @param {Realm} realm */
 export function watchDom(realm) {
   if (!realms.includes(realm)) realms.push(realm);
-  after(realm.Element.prototype, "attachShadow", (host, _, root) => {
-    shadows.set(host, root);
-    shadowRefs.push(new WeakRef(root));
-  });
+  after(realm.Element.prototype, "attachShadow", (_, __, root) => noteShadow(root));
+  after(realm.HTMLElement.prototype, "attachInternals", (_, __, { shadowRoot }) => noteShadow(shadowRoot));
+}
+
+/**
+ * A root that the markup declares is attached by no call, and is noted when a search first meets it.
+ * @param {ShadowRoot | null} root
+ */
+function noteShadow(root) {
+  if (!root || shadows.has(root.host)) return;
+  shadows.set(root.host, root);
+  shadowRefs.push(new WeakRef(root));
 }
 
 /** The documents of the page and of the frames that it can reach. */
@@ -61,9 +69,8 @@ export function adoptEverywhere(css) {
  * @param {Element} element
  */
 export function innerRoot(element) {
-  return (
-    shadows.get(element) ?? element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument
-  );
+  noteShadow(element.shadowRoot);
+  return shadows.get(element) ?? /** @type {HTMLIFrameElement} */ (element).contentDocument;
 }
 
 /**
@@ -94,7 +101,12 @@ export function boxOf(element) {
 
 /** @param {string} selector */
 export function findVisible(selector) {
-  return findAll(selector).find((element) => {
+  return findAllVisible(selector).at(0);
+}
+
+/** @param {string} selector */
+export function findAllVisible(selector) {
+  return findAll(selector).filter((element) => {
     const { width, height } = element.getBoundingClientRect();
     return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
   });

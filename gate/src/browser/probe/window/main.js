@@ -4,32 +4,46 @@
 import { clock } from "../core/clock.js";
 import { valueFor } from "../core/console.js";
 import { device } from "../core/device.js";
-import { advance, host, paintIfShown } from "../core/frames.js";
+import { advance, host, paintIfShown, stepping } from "../core/frames.js";
 import { counters, PROBE, real, scope, tell } from "../core/hooks.js";
 import { governScope, idleState, scopeCalls } from "../core/scope.js";
 import { hasTimeouts } from "../core/timers.js";
 import { listBuffers } from "../gpu/buffers.js";
 import { surfaces } from "../gpu/surfaces.js";
 import { GlContext } from "../gpu/webgl/context.js";
-import { advanceAnimations, hasUnfinishedAnimation, isAnimating, placeSvgAnimations } from "./animations.js";
+import {
+  adoptAnimation,
+  advanceAnimations,
+  countNewAnimations,
+  hasUnfinishedAnimation,
+  isAnimating,
+  placeSvgAnimations,
+} from "./animations.js";
+import { governAudio } from "./audio.js";
+import { watchAwaiting } from "./awaiting.js";
 import { expireCookies, governCookies } from "./cookies.js";
-import { documents, findAll, findVisible, locate, watchDom } from "./dom.js";
+import { scrollToCoveredBar } from "./covering.js";
+import { documents, findAll, findAllVisible, findVisible, locate, watchDom } from "./dom.js";
+import { isEasing, noteEasing } from "./easing.js";
 import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
+import { label } from "./label.js";
 import { silence, watchLeaving } from "./leaving.js";
 import { setFilming } from "./mark.js";
-import { measureFrame, watchTimedLoad } from "./measure.js";
+import { countLargestPaints, measureFrame, watchTimedLoad } from "./measure.js";
 import {
   frameIndex,
   framing,
   noteShownCanvases,
   placedCanvases,
+  scrollToUndrawn,
   shownElsewhere,
   startUp,
   ungoverned,
   watchPlacement,
 } from "./placement.js";
 import { watchRecords } from "./records.js";
+import { governRefresh, timeRefreshes } from "./refresh.js";
 import {
   emptyCanvases,
   finishScreenshot,
@@ -51,6 +65,13 @@ const calls = {
   finishScreenshot,
   scrollSubject,
   scrollBack,
+  scrollToCoveredBar,
+  scrollToUndrawn,
+  isEasing,
+  label,
+  countNewAnimations,
+  countLargestPaints,
+  countVisible: (selector) => findAllVisible(selector).length,
   silence,
   isAnimating: hasUnfinishedAnimation,
   holdStill,
@@ -100,6 +121,9 @@ const probe = {
       governScope,
       governCookies,
       governVideos,
+      governAudio,
+      governRefresh,
+      watchAwaiting,
       watchPlacement,
       watchRecords,
       watchLeaving,
@@ -110,6 +134,7 @@ const probe = {
   },
   follow,
   measureFrame,
+  adoptAnimation,
 };
 
 /**
@@ -130,6 +155,8 @@ const framePath = (frame) => (frame === top ? [] : [...framePath(frame.parent), 
 
 /** Frames of one origin share a probe. One of another origin is a scope of its own, which the gate steps. */
 function start() {
+  // The gate's script runs in a frame that is sandboxed without scripts, but none of its callbacks would.
+  if (matchMedia("(scripting: none)").matches) return;
   const shared = probeAbove(window);
   if (shared) return shared.install(window);
   const isPage = window === top;
@@ -138,16 +165,19 @@ function start() {
     inFrame: isPage ? real.frame : host.inFrame,
     paint() {
       removeElements();
+      timeRefreshes();
       placeSvgAnimations(clock.now);
       return isPage ? new Promise(real.frame) : paintIfShown();
     },
     beforeFrame: advanceVideos,
     animate: advanceAnimations,
     isMoving: () => isAnimating() || hasPlayingVideo(),
-    afterFrame() {
+    afterFrame(/** @type {number} */ frameMs) {
       removeElements();
       noteShownCanvases();
       expireCookies();
+      timeRefreshes();
+      if (stepping.resting) noteEasing(frameMs);
     },
   });
   if (!isPage) {

@@ -20,6 +20,15 @@ export function watchTimedLoad(realm) {
   realm.addEventListener("pointermove", (event) => event.isTrusted && timeThisTask(), true);
 }
 
+/** How many times the page has painted something larger than all before it. */
+export function countLargestPaints() {
+  const observer = new PerformanceObserver(() => {});
+  observer.observe({ type: "largest-contentful-paint", buffered: true });
+  const { length } = observer.takeRecords();
+  observer.disconnect();
+  return length;
+}
+
 /**
  * Steps one frame in real time, and waits for the GPU. What handlers have spent since the last one is part of it.
  * GL errors keep until the load is recorded: to ask for them takes a round trip to the GPU.

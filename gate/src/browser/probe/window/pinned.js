@@ -4,6 +4,11 @@ import { findAll, holdStyle, isWithin, lineage } from "./dom.js";
 
 /** What has this share of the screen both ways is a backdrop, or the page itself. */
 const BACKDROP_SHARE = 0.9;
+/** What is fixed and so many screens tall is the page itself, moved by a script. */
+const WRAPPER_SCREENS = 1.5;
+
+/** @param {Element} element */
+export const isPinned = (element) => /fixed|sticky/.test(getComputedStyle(element).position);
 
 /**
  * Text may be readable only against what lies behind it, so that stays.
@@ -12,18 +17,17 @@ const BACKDROP_SHARE = 0.9;
 function isInFront(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   if (width >= BACKDROP_SHARE * innerWidth && height >= BACKDROP_SHARE * innerHeight) return false;
+  if (height > WRAPPER_SCREENS * innerHeight) return false;
   if (lineage(element).some((each) => Number(getComputedStyle(each).zIndex) < 0)) return false;
   const root = /** @type {Document} */ (element.getRootNode());
   const stack = root.elementsFromPoint(x + width / 2, y + height / 2);
   const above = stack.slice(0, Math.max(stack.indexOf(element), 0));
   // Only what scrolls can pass over it.
-  return above.every((each) =>
-    lineage(each).some((own) => /fixed|sticky/.test(getComputedStyle(own).position)),
-  );
+  return above.every((each) => lineage(each).some(isPinned));
 }
 
 /** @param {Element} element */
-function hugsAnEdge(element) {
+export function hugsAnEdge(element) {
   const { top, bottom } = element.getBoundingClientRect();
   return top <= 0.1 * innerHeight || bottom >= 0.9 * innerHeight;
 }

@@ -8,7 +8,9 @@ import { canvasTags } from "../core/messages.js";
 import { isDrawn } from "../gpu/buffers.js";
 import { canvasApis, feedsPicture, placement } from "../gpu/canvases.js";
 import { surfaces } from "../gpu/surfaces.js";
+import { awaitsVisitor } from "./awaiting.js";
 import { boxOf, findAll, isWithin, lineage, maskedElements } from "./dom.js";
+import { isOnScreen, scrollToElement } from "./scrolling.js";
 import { liveVideos } from "./videos.js";
 
 /** A box of no more CSS pixels than this is a way of hiding its element. */
@@ -74,6 +76,24 @@ placement.isVisible = (canvas) => {
   return "isConnected" in element && isVisible(element);
 };
 
+placement.awaitsVisitor = awaitsVisitor;
+
+/** @type {WeakSet<Element>} */
+const scrolledTo = new WeakSet();
+
+/** Scrolls to a canvas that is off the screen and may be waiting to be on it. Says whether there was one. */
+export function scrollToUndrawn() {
+  const masked = maskedElements();
+  const canvas = /** @type {HTMLCanvasElement[]} */ (findAll("canvas")).find((element) => {
+    if (scrolledTo.has(element) || transferred.has(element) || isDrawn(element)) return false;
+    return isVisible(element) && !isWithin(element, masked) && !isOnScreen(element);
+  });
+  if (!canvas) return false;
+  scrolledTo.add(canvas);
+  scrollToElement(canvas);
+  return true;
+}
+
 /** Notes which GPU canvases are in the page now. One that then leaves it is gone. */
 export function noteShownCanvases() {
   for (const canvas of surfaces.keys()) if (Reflect.get(canvas, "isConnected")) onceShown.add(canvas);
@@ -103,11 +123,12 @@ export function placedCanvases() {
   ];
 }
 
-/** Whether a canvas that feeds the picture has been drawn, and whether a visible one is still to be. */
+/** How many canvases that feed the picture have been drawn, and whether a visible one is still to be. */
 export function startUp() {
   const elements = /** @type {HTMLCanvasElement[]} */ (findAll("canvas"));
   const visible = elements.filter(isVisible).map((element) => transferred.get(element) ?? element);
-  const drawn = [...visible, ...surfaces.keys()].some((canvas) => isDrawn(canvas) && feedsPicture(canvas));
+  const all = [...new Set([...visible, ...surfaces.keys()])];
+  const drawn = all.filter((canvas) => isDrawn(canvas) && feedsPicture(canvas)).length;
   const awaitsDraw = (/** @type {Canvas} */ canvas) =>
     surfaces.has(canvas) ? !isDrawn(canvas) : !drawn && !canvasApis.has(canvas) && canvas.width > 0;
   return { drawn, waiting: visible.some(awaitsDraw) };

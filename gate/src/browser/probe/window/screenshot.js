@@ -1,9 +1,10 @@
 /** Readies the page for a screenshot, and says what the screenshot is to cover. */
 
-/** @import { Framing, Subject } from "../protocol.js" */
+/** @import { Framing, Showing, Subject } from "../protocol.js" */
 import { adoptEverywhere, boxOf, findAll, holdStyle, maskedElements } from "./dom.js";
+import { stillInlineSvgs } from "./inline-svg.js";
 import { unpin } from "./pinned.js";
-import { resolveSubject, shownPart } from "./scrolling.js";
+import { resolveSubject, screenBox, shownPart } from "./scrolling.js";
 
 /** @type {Animation[]} */
 let emptiedCanvases = [];
@@ -28,8 +29,11 @@ const STILL_STYLE = `@layer {
   progress:indeterminate { appearance: none !important }
 }`;
 
-/** Hides carets, and stops indeterminate progress bars. */
+/** Hides carets, and stops images and indeterminate progress bars. */
 export function holdStill() {
+  // The search finds the shadow roots that the markup declares.
+  findAll(":root");
+  stillInlineSvgs();
   adoptEverywhere(STILL_STYLE);
 }
 
@@ -55,22 +59,23 @@ let heldForScreenshot = [];
 /**
  * Masks and hides, and says where the subject is. `null` if the page has no such thing.
  * @param {Subject} subject
- * @param {boolean} unpinned
+ * @param {Showing} showing
  * @returns {Framing | null}
  */
-export function prepareScreenshot(subject, unpinned) {
+export function prepareScreenshot(subject, showing) {
   holdStill();
   removeElements();
   const found = resolveSubject(subject);
   if (!found) return null;
   const masks = settings.masks.flatMap((selector) => findAll(selector));
   const frames = masks.filter((element) => element.checkVisibility({ visibilityProperty: true })).map(boxOf);
-  const pinned = unpinned ? unpin(found.element, typeof subject === "object") : [];
-  heldForScreenshot = [...pinned, ...maskedElements().flatMap(unpaint)];
+  const pinned = showing === "all" ? [] : unpin(found.element, typeof subject === "object");
+  const unpainted = [...maskedElements(), ...(showing === "surroundings" ? [found.element] : [])];
+  heldForScreenshot = [...pinned, ...unpainted.flatMap(unpaint)];
 
   // A phone zooms in on a part of a page that is too wide for it, and no script can move that part.
   const { scale = 1, width = innerWidth, offsetLeft = 0, offsetTop = 0 } = visualViewport ?? {};
-  const zoomsOut = subject !== "viewport" && innerWidth - width > 1;
+  const zoomsOut = settings.phone && subject !== "viewport" && innerWidth - width > 1;
   const extent = found.extent();
   return {
     extent,
@@ -79,6 +84,7 @@ export function prepareScreenshot(subject, unpinned) {
     origin: zoomsOut ? [0, 0] : [offsetLeft, offsetTop],
     zoom: zoomsOut ? (scale * width) / innerWidth : scale,
     clip: zoomsOut ? { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight } : null,
+    scrollbars: [innerWidth - screenBox().width, innerHeight - screenBox().height],
     frames,
     unpinned: pinned.length > 0,
     restyled: heldForScreenshot.length > 0,

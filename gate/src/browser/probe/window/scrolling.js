@@ -1,7 +1,7 @@
 /** What scrolls in the page, how much of a screenshot's subject is on the screen, and how to bring the rest there. */
 
 /** @import { Rect, Scrolling, Subject } from "../protocol.js" */
-import { boxOf, findAll, findVisible, holdStyle, lineage } from "./dom.js";
+import { boxOf, findAll, findAllVisible, holdStyle, lineage } from "./dom.js";
 
 /** An inner scroller is the page's main one only if it has this share of the screen. */
 const MAIN_SHARE = 0.25;
@@ -41,13 +41,28 @@ function overlap(a, b) {
 }
 
 /**
+ * The viewport, less its scrollbars. A phone's take no room, and its visual viewport may be zoomed in.
+ * @returns {Rect}
+ */
+export function screenBox() {
+  const shown = settings.phone ? null : visualViewport;
+  return { x: 0, y: 0, width: shown?.width ?? innerWidth, height: shown?.height ?? innerHeight };
+}
+
+/** @param {Element} element */
+export function isOnScreen(element) {
+  const { width, height } = overlap(boxOf(element), screenBox());
+  return width * height > 0;
+}
+
+/**
  * The box that a scroller shows its content in.
  * @param {Element} scroller
  * @returns {Rect}
  */
 function opening(scroller) {
   const frame = isRoot(scroller) ? scroller.ownerDocument.defaultView?.frameElement : scroller;
-  if (!frame) return { x: 0, y: 0, width: innerWidth, height: innerHeight };
+  if (!frame) return screenBox();
   const { x, y } = boxOf(frame);
   return {
     x: x + frame.clientLeft,
@@ -57,28 +72,56 @@ function opening(scroller) {
   };
 }
 
-function mainScroller() {
+/**
+ * The part of a scroller's opening that a visitor can bring to the screen. A closed drawer has none.
+ * @param {Element} scroller
+ */
+function reachablePart(scroller) {
+  let part = opening(scroller);
+  let isFixed = false;
+  for (const each of lineage(scroller)) {
+    const { position, overflowX, overflowY } = getComputedStyle(each);
+    const isViewport = isRoot(each) || each === viewportStyled(each.ownerDocument);
+    const clips = overflowX !== "visible" && overflowY !== "visible" && !isViewport;
+    if (each !== scroller && !isFixed && clips && !reach(each).some(Boolean))
+      part = overlap(part, boxOf(each));
+    isFixed ||= position === "fixed" && !Reflect.get(each, "offsetParent");
+  }
+  const screen = screenBox();
+  return overlap(part, isFixed ? screen : { ...screen, y: part.y });
+}
+
+/**
+ * Whether it lies across the middle of the screen, as a page's own content does and a sidebar does not.
+ * @param {Element} scroller
+ */
+function isCentral(scroller) {
+  const { x, width } = reachablePart(scroller);
+  return x <= screenBox().width / 2 + SLACK && x + width >= screenBox().width / 2 - SLACK;
+}
+
+/** The inner scrollers that are large enough to hold the page, the likeliest first. */
+function largeScrollers() {
   /** @param {Element} element */
   const share = (element) => {
-    const { width, height } = opening(element);
-    return (Math.min(width, innerWidth) * Math.min(height, innerHeight)) / (innerWidth * innerHeight);
+    const { width, height } = reachablePart(element);
+    return (width * height) / (innerWidth * innerHeight);
   };
   /** @param {Element} element */
-  const isMain = (element) =>
+  const isLarge = (element) =>
     element !== rootOf() &&
     reach(element).some((pixels) => pixels > 1) &&
-    share(element) >= MAIN_SHARE &&
-    element.checkVisibility({ visibilityProperty: true });
-  const [largest] = findAll("*")
-    .filter(isMain)
-    .sort((a, b) => share(b) - share(a));
-  return largest;
+    element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+    share(element) >= MAIN_SHARE;
+  return findAll("*")
+    .filter(isLarge)
+    .sort((a, b) => Number(isCentral(b)) - Number(isCentral(a)) || share(b) - share(a));
 }
 
 /** @returns {Scrolling} */
 export function scrolling() {
   const [sideways, down] = document.documentElement ? reach(rootOf()) : [0, 0];
-  const inner = down > SLACK ? undefined : mainScroller();
+  const inner = down > SLACK ? undefined : largeScrollers().find(isCentral);
   return { sideways, down: Math.max(down, inner ? reach(inner)[1] : 0) };
 }
 
@@ -112,6 +155,15 @@ function wholePixels(element) {
   return { x: x - scrollX, y: y - scrollY, width: right - x, height: bottom - y };
 }
 
+/**
+ * Innermost first.
+ * @param {Element} element
+ */
+function scrollersAround(element) {
+  const outer = lineage(element).filter((each) => each !== element && !isRoot(each));
+  return [...outer.filter((each) => reach(each).some(Boolean)), rootOf(element.ownerDocument), rootOf()];
+}
+
 /** @type {Map<Element, [number, number]>} Where each scroller stood before the gate moved it. */
 const moved = new Map();
 /** @type {Element | undefined} It stays the same one while the gate scrolls it. */
@@ -122,16 +174,19 @@ let chosenScroller;
  * @returns {{ element: Element, scrollers: Element[], extent: () => Rect } | undefined} Innermost scroller first.
  */
 export function resolveSubject(subject) {
-  if (subject === "viewport") return { element: rootOf(), scrollers: [], extent: () => opening(rootOf()) };
+  if (subject === "viewport")
+    return {
+      element: rootOf(),
+      scrollers: [],
+      extent: () => new DOMRect(0, 0, innerWidth, innerHeight).toJSON(),
+    };
   if (subject === "scroller" && !(chosenScroller && moved.has(chosenScroller)))
-    chosenScroller = mainScroller();
+    chosenScroller = largeScrollers().at(0);
   const scrolled = subject === "document" ? rootOf() : chosenScroller;
   const isElement = typeof subject === "object";
-  const element = isElement ? findVisible(subject.element) : scrolled;
+  const element = isElement ? findAllVisible(subject.element.selector)[subject.element.nth] : scrolled;
   if (!element) return undefined;
-  const outer = lineage(element).filter((each) => each !== element && !isRoot(each));
-  const inner = [...(isElement ? [] : [element]), ...outer.filter((each) => reach(each).some(Boolean))];
-  const scrollers = [...new Set([...inner, rootOf(element.ownerDocument), rootOf()])];
+  const scrollers = [...new Set([...(isElement ? [] : [element]), ...scrollersAround(element)])];
   return { element, scrollers, extent: () => (isElement ? wholePixels(element) : content(element)) };
 }
 
@@ -147,6 +202,19 @@ export function shownPart(extent, scrollers) {
 /** @type {Animation[]} Snapping would skip over what lies between two stops. */
 let unsnapped = [];
 
+/** @param {Element} scroller */
+function takeOver(scroller) {
+  if (moved.has(scroller)) return;
+  moved.set(scroller, [scroller.scrollLeft, scroller.scrollTop]);
+  unsnapped.push(holdStyle(scroller, { scrollSnapType: "none" }));
+}
+
+/** @param {Element} element */
+export function scrollToElement(element) {
+  scrollersAround(element).forEach(takeOver);
+  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+}
+
 /**
  * Scrolls until this point of the subject is at the top left of what is shown, or as near as it goes.
  * @param {Subject} subject
@@ -157,10 +225,7 @@ export function scrollSubject(subject, x, y) {
   const found = resolveSubject(subject);
   if (!found) return;
   for (const scroller of found.scrollers) {
-    if (!moved.has(scroller)) {
-      moved.set(scroller, [scroller.scrollLeft, scroller.scrollTop]);
-      unsnapped.push(holdStyle(scroller, { scrollSnapType: "none" }));
-    }
+    takeOver(scroller);
     const [extent, box] = [found.extent(), opening(scroller)];
     const left = x === null ? 0 : Math.floor(extent.x + x - box.x);
     scroller.scrollBy({ left, top: y === null ? 0 : Math.floor(extent.y + y - box.y), behavior: "instant" });

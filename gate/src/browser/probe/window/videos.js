@@ -1,5 +1,5 @@
 /**
- * Videos on the virtual clock. To the browser each plays at a rate of zero, and the probe seeks it to each frame's time.
+ * Videos and sounds on the virtual clock. To the browser each plays at a rate of zero, and the probe seeks it to each frame's time.
  * The page sees the rate that it asked for, and none of the events of those seeks.
  */
 
@@ -51,7 +51,7 @@ let lastVideoCallback = 0;
 
 /** @param {any} video */
 function adopt(video) {
-  if (video?.localName !== "video" || playbacks.has(video)) return;
+  if (!["video", "audio"].includes(video?.localName) || playbacks.has(video)) return;
   const { playbackRate, defaultPlaybackRate } = video;
   /** @type {Playback} */
   const playback = {
@@ -89,7 +89,7 @@ function adopt(video) {
 
 /** Those that can be sought: a live stream cannot. */
 function governedVideos() {
-  for (const root of roots()) root.querySelectorAll("video").forEach(adopt);
+  for (const root of roots()) root.querySelectorAll("video, audio").forEach(adopt);
   return [...playbacks].filter(([video]) => !video.srcObject && video.ownerDocument.defaultView);
 }
 
@@ -111,7 +111,9 @@ function isLoading(video) {
  * @param {Playback} playback
  */
 async function loaded(video, playback) {
-  const presented = new Promise((resolve) => quietly(() => video.requestVideoFrameCallback(resolve)));
+  const presented = new Promise((resolve) =>
+    video.localName === "audio" ? resolve(null) : quietly(() => video.requestVideoFrameCallback(resolve)),
+  );
   const end = real.now() + (video.currentSrc.startsWith("blob:") ? FED_PATIENCE : LOAD_PATIENCE);
   while (isLoading(video) && real.now() < end) await new Promise((resolve) => real.timeout(resolve, 1));
   playback.stalled = isLoading(video);
@@ -132,7 +134,9 @@ export const hasPlayingVideo = () => governedVideos().some(([video]) => isPlayin
 
 /** A camera, or a canvas's stream. */
 export const liveVideos = () =>
-  [...playbacks.keys()].filter((video) => video.srcObject && (video.autoplay || !video.paused));
+  [...playbacks.keys()].filter(
+    (video) => video.localName === "video" && video.srcObject && (video.autoplay || !video.paused),
+  );
 
 /**
  * Gives a video near its end back to the browser, as it would be if it had been left to play.

@@ -44,7 +44,7 @@ const workerCalls = {
     };
   },
   startUp: () => ({
-    drawn: ownCanvases().some(isDrawn),
+    drawn: ownCanvases().filter(isDrawn).length,
     waiting: !ownCanvases().every(isDrawn),
     timers_pending: hasTimeouts(),
   }),

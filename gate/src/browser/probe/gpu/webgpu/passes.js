@@ -75,7 +75,7 @@ const ENCODED_WRITES = {
   copyTextureToTexture: ([from, to, size]) =>
     newPass("copy", { images: [copiedImage(to, size)], reads: new Set([copiedImage(from, size)]) }),
 };
-const OTHER_COMMANDS = "clearBuffer copyBufferToBuffer copyTextureToBuffer resolveQuerySet writeTimestamp";
+const OTHER_COMMANDS = "clearBuffer copyBufferToBuffer copyTextureToBuffer resolveQuerySet";
 
 /** @param {Realm} realm */
 function watchEncoders(realm) {

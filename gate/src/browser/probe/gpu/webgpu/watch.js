@@ -8,6 +8,7 @@ import { followGpu, surfaces } from "../surfaces.js";
 import { canvasTextures, GpuDevice, owners } from "./device.js";
 import { newPass, watchPasses } from "./passes.js";
 import { copiedImage, watchResources } from "./resources.js";
+import { governTimestamps } from "./timestamps.js";
 
 /** @param {Realm} realm */
 function watchDevices(realm) {
@@ -111,7 +112,14 @@ function watchUploads(realm) {
 /** @param {Realm} realm */
 export function watchWebgpu(realm) {
   if (!realm.GPU) return;
-  for (const part of [watchDevices, watchResources, watchPasses, watchScopedErrors, watchUploads])
+  for (const part of [
+    watchDevices,
+    watchResources,
+    watchPasses,
+    governTimestamps,
+    watchScopedErrors,
+    watchUploads,
+  ])
     part(realm);
   surveyPipelines(realm);
 
