@@ -217,13 +217,7 @@ impl Chrome {
         let url = url.context("it did not answer in 60 s").flatten().with_context(failed)?;
         let driver = Driver::connect(&url, replies.clone()).await.with_context(failed)?;
         let (version, user_agent) = driver.version().await.with_context(failed)?;
-        let major = version.split(['/', '.']).nth(1).and_then(|major| major.parse::<u32>().ok());
-        if major.is_some_and(|major| major < OLDEST_VERSION) {
-            bail!(
-                "{} is {version}, and the oldest that works is {OLDEST_VERSION}: update it, or name another with --chrome",
-                program.display()
-            );
-        }
+        refuse_if_old(&program, &version)?;
         Ok(Self {
             driver,
             allow_hosts: launch.allow_hosts.clone(),
@@ -247,6 +241,18 @@ impl Chrome {
         let answer = tokio::time::timeout(START_PATIENCE, ask).await.context("no answer in 60 s").flatten();
         answer.context("the browser started, but could not open a blank page: see its memory and disk")
     }
+}
+
+/// `version` is as `Chrome/140.0.7339.80`.
+fn refuse_if_old(program: &Path, version: &str) -> anyhow::Result<()> {
+    let major = version.split(['/', '.']).nth(1).and_then(|major| major.parse::<u32>().ok());
+    if major.is_some_and(|major| major < OLDEST_VERSION) {
+        let program = program.display();
+        bail!(
+            "{program} is {version}, and the oldest that works is {OLDEST_VERSION}: update it, or name another with --chrome"
+        );
+    }
+    Ok(())
 }
 
 fn at_home(name: &str) -> PathBuf {
@@ -277,4 +283,14 @@ async fn listening_url(processes: &mut Group) -> anyhow::Result<String> {
         bail!("it says \"{sign}\". {advice}");
     }
     bail!("it ended with {status}, saying: {}", said[said.len().saturating_sub(8)..].join(" / "))
+}
+
+#[test]
+fn an_old_browser_is_refused_by_name() {
+    let refusal =
+        refuse_if_old(Path::new("/opt/chrome"), "HeadlessChrome/136.0.7103.25").unwrap_err().to_string();
+    assert!(
+        refusal.starts_with("/opt/chrome is HeadlessChrome/136.0.7103.25, and the oldest that works is 137")
+    );
+    assert!(refuse_if_old(Path::new("/opt/chrome"), "Chrome/137.0.7151.55").is_ok());
 }

@@ -36,7 +36,7 @@ fn is_at_end(screen: &Screen, axis: usize, reached: usize) -> bool {
 }
 
 fn is_at_start(screen: &Screen) -> bool {
-    [0, 1].iter().all(|&axis| screen.span(axis).1.start == 0)
+    [0, 1].iter().all(|&axis| screen.span(axis).1.contains(&0))
 }
 
 fn shows_all(screen: &Screen) -> bool {

@@ -199,7 +199,8 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
         row.because.extend(findings.map(|distribution| Reason::Distribution { distribution }));
         let mut remedy = row.because.is_empty().then(|| remedy(row, allowance));
         let breaks = |buffer: &&BufferRow| !allowance.breaches(buffer).is_empty();
-        let first_screenshot = row.buffers.iter().filter(|buffer| buffer.is_screenshot()).find(breaks);
+        let screenshots = row.buffers.iter().filter(|buffer| buffer.is_screenshot()).filter(breaks);
+        let first_screenshot = screenshots.min_by_key(|buffer| buffer.is_extra_screen());
         // One change shows in many screens of a page.
         let is_told = |buffer: &&BufferRow| !buffer.is_extra_screen() || Some(*buffer) == first_screenshot;
         let differs = row.buffers.iter().filter(breaks).filter(is_told).map(|buffer| Reason::Differs {

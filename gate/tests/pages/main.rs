@@ -6,6 +6,7 @@ mod certify;
 mod checks;
 mod faults;
 mod kinds;
+mod ordinary;
 mod perf;
 mod site_map;
 mod steps;

@@ -66,6 +66,40 @@ fn added_and_removed_pages_are_rows_and_fail_only_if_broken_or_linked() {
 }
 
 #[test]
+fn a_page_whose_file_moved_is_compared_and_its_old_spelling_must_not_be_linked() {
+    let home = "Home <a href=/same>1</a> <a href=/flat/>2</a> <a href=nested.html>3</a>";
+    let files = [
+        ("index.html", home, home),
+        ("same.html", "Same", ""),
+        ("same/index.html", "", "Same"),
+        ("changed.html", "", "After"),
+        ("changed/index.html", "Before", ""),
+        ("flat.html", "", "Flat"),
+        ("flat/index.html", "Flat", ""),
+        ("nested.html", "Nested", ""),
+        ("nested/index.html", "", "Nested"),
+    ];
+    let run = site("pages = ['**']", &files).run_dists(&[]);
+    let failed = ["/changed", "/flat", "/nested"].map(|url| (url, Verdict::Fail));
+    assert_eq!(
+        rows(&run.report()),
+        [&[("/", Verdict::Pass)], &failed[..], &[("/same", Verdict::Pass)]].concat()
+    );
+    run.says("pixels differ").says("its old URL, which now answers 404, is linked from /index.html");
+}
+
+#[test]
+fn a_removed_page_may_not_be_linked_from_a_script_or_a_handler() {
+    let home = "<button onclick=\"location.href = 'a'\">A</button> <select><option value=/b></select>
+        <script>menu = { c: 'sub/c.html', json: \"\\/d\", word: 'e' }</script> <p>'/e'</p>";
+    let mut files = vec![("index.html", home, home)];
+    files.extend(["a.html", "b.html", "sub/c.html", "d.html", "e.html"].map(|name| (name, "Text", "")));
+    let report = site("pages = ['**']", &files).run_dists(&[]).report();
+    let failed = rows(&report).into_iter().filter(|(_, verdict)| *verdict == Verdict::Fail);
+    assert_eq!(Vec::from_iter(failed.map(|(url, _)| url)), ["/a", "/b", "/d", "/sub/c"]);
+}
+
+#[test]
 fn a_site_may_not_lose_its_home_page_and_a_glob_must_match() {
     let files = [("index.html", "Home", ""), ("a.html", "A", "A")];
     site("pages = ['/']", &files).run_dists(&[]).exits(1).says("the site's own address");

@@ -68,6 +68,49 @@ fn routes_and_a_har_answer_pages_and_workers() {
 }
 
 #[test]
+fn a_har_answers_only_what_it_recorded_however_a_browser_saved_it() {
+    let entry = |path: &str, request: serde_json::Value, status: u16, range: &str, content| {
+        let method = if request.is_null() { "GET" } else { "POST" };
+        let request =
+            json!({ "method": method, "url": format!("https://har.invalid/{path}"), "postData": request });
+        let headers =
+            Vec::from_iter((status == 206).then(|| json!({ "name": "Content-Range", "value": range })));
+        json!({ "request": request, "response": { "status": status, "headers": headers, "content": content } })
+    };
+    let entries = [
+        entry("q", json!({ "text": "{\"a\": 1, \"b\": 2}" }), 200, "", json!({ "text": "json" })),
+        entry("q", json!({ "text": "", "_file": "sent" }), 200, "", json!({ "size": -1, "_file": "got" })),
+        entry("lost", json!(null), 200, "", json!({ "size": -1 })),
+        entry("film", json!(null), 206, "bytes 0-3/10", json!({ "text": "0123" })),
+        entry("film", json!(null), 206, "bytes 2-9/10", json!({ "text": "23456789" })),
+        entry("part", json!(null), 206, "bytes 6-9/10", json!({ "text": "6789" })),
+    ];
+    let answers = [
+        ("q", "method: 'POST', body: JSON.stringify({ b: 2, a: 1 })", "200 json"),
+        ("q", "method: 'POST', body: 'from a file'", "200 to a file"),
+        ("q", "method: 'POST', body: 'other'", "refused"),
+        ("lost", "", "refused"),
+        ("film", "", "200 0123456789"),
+        ("film", "headers: { range: 'bytes=3-5' }", "206 345"),
+        ("film", "headers: { range: 'bytes=10-' }", "416 "),
+        ("part", "headers: { range: 'bytes=-2' }", "206 89"),
+        ("part", "headers: { range: 'bytes=1-' }", "refused"),
+    ];
+    let checks = answers.map(|(path, options, wanted)| {
+        let told = "then(async (it) => `${it.status} ${await it.text()}`, () => 'refused')";
+        check("site", &format!("fetch('https://har.invalid/{path}', {{ {options} }}).{told}"), wanted)
+    });
+    let sandbox = layouts(&format!(
+        "path = '/visitor'\nviewports = ['160x90']\n[serve]\nhar = ['site.har']\n{}",
+        checks.concat()
+    ));
+    sandbox.write("sent", "from a file").write("got", "to a file");
+    sandbox.write("site.har", json!({ "log": { "entries": entries } }).to_string());
+    let report = sandbox.run_dists(&["--suite", "checks"]).exits(0).report();
+    assert_eq!(report.blocked, ["lost", "part", "q"].map(|path| format!("https://har.invalid/{path}")));
+}
+
+#[test]
 fn an_allowed_host_is_asked_once_for_all_loads_and_must_answer() {
     let (runtime, asked) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(AtomicU32::new(0)));
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();

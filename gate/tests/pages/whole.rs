@@ -45,7 +45,7 @@ fn a_full_page_has_what_only_scrolling_shows() {
     is_seen_in(&[
         ("seen/hides-again", "page"),
         ("seen/inner-scroller", "page scroller"),
-        ("seen/late-entrance", "page at rest"),
+        ("seen/late-entrance", "page"),
         ("seen/under-a-banner", "page uncovered"),
         ("seen/under-a-clear-mask", "page"),
     ]);
@@ -79,7 +79,7 @@ fn a_page_that_cannot_be_scrolled_to_its_end_is_incomplete() {
     let run = whole(&["unseen/held", "unseen/vast"]);
     run.exits(3)
         .says("would not stay scrolled to 89 px")
-        .says("160x1000000 is past the limit of 2000 screens");
+        .says("145x1000000 is past the limit of 2000 screens");
 }
 
 #[test]

@@ -24,6 +24,12 @@ fn instancing_is_a_win_whose_costs_at_the_start_pass_and_a_false_claim_fails() {
 }
 
 #[test]
+fn a_slowed_shader_fails_and_is_timed_more_finely_than_the_timer_ticks() {
+    let row = fails_on("perf", "slowShader", "", &["gpuMs"]);
+    assert!(row.metrics[0].resolution <= 0.1 / 8f64.sqrt(), "{:?}", row.metrics[0]);
+}
+
+#[test]
 fn a_gl_error_in_a_timed_frame_fails() {
     site("glError", "").run_dists(&QUICK).exits(1).says("INVALID_ENUM");
 }

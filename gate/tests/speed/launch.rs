@@ -80,6 +80,7 @@ fn the_self_test_repeats_both_pictures_and_only_its_timing_has_no_frame_rate_lim
     let sandbox = Sandbox::new();
     let outcome = sandbox.gate(&["doctor", "--self-test", "--force-software", &browser(&sandbox, "")]);
     assert_eq!(outcome.says("WebGPU gpuMs").stdout.matches("5 of 5 loads").count(), 2);
+    assert_eq!(outcome.stdout.matches("the chart is right").count(), 2);
     assert_eq!(
         Vec::from_iter(starts(&sandbox).iter().map(|flags| flags.contains("frame-rate-limit"))),
         [false, true]

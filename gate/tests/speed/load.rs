@@ -14,6 +14,12 @@ fn a_blocking_script_a_larger_texture_and_leaks_fail_by_name() {
 
 #[test]
 #[ignore = "make soak"]
+fn main_content_that_a_timer_puts_off_fails() {
+    fails_on("load", "lateContent", "", &["largestPaintMs"]);
+}
+
+#[test]
+#[ignore = "make soak"]
 fn a_long_loop_at_the_start_in_a_click_or_in_a_worker_fails() {
     fails_on("load", "slowStart", "", &["firstFrameMs", "blockingMs"]);
     fails_on("load", "slowClick", "steps = [{ frames = 1 }, { click = 'button' }]", &["step2Ms"]);

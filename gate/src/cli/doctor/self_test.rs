@@ -1,5 +1,7 @@
 //! `doctor --self-test`: whether this renderer draws a known picture and repeats it, and how noisy its timings are.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use ground_gate_reports::{Options, Verdict};
 use ground_gate_scenes::{Config, Plan, Selection, View};
@@ -20,11 +22,15 @@ const CHART: [u8; 2] = [80, 90];
 pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
     let site = Scratch::new_in(&std::env::temp_dir())?;
     SITE.extract(site.path())?;
-    let config = Config::parse(&std::fs::read_to_string(site.path().join("ground-gate.toml"))?)
+    run_on(stage, site.path(), has_webgpu).await
+}
+
+async fn run_on(stage: &Stage<'_>, site: &Path, has_webgpu: bool) -> Result<Verdict> {
+    let config = Config::parse(&std::fs::read_to_string(site.join("ground-gate.toml"))?)
         .map_err(anyhow::Error::msg)?;
     let only = if has_webgpu { Vec::new() } else { vec!["WebGL".into()] };
     let plan = Plan::new(&config, &Selection { only, ..Selection::default() })?;
-    let serve = || Served::start(site.path(), &config.serve, site.path());
+    let serve = || Served::start(site, &config.serve, site);
     let (base, candidate, control) = tokio::try_join!(serve(), serve(), serve())?;
 
     let mut worst = Verdict::Pass;
@@ -42,6 +48,10 @@ pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
             (repeats < LOADS).then_some("Runs will be INCOMPLETE. Try --force-software, and report this.");
         show(&view.case.name, &format!("{repeats} of {LOADS} loads drew the first one's picture"), advice);
         worst = worst.max(if repeats < LOADS || wrong.is_some() { Verdict::Fail } else { Verdict::Pass });
+    }
+
+    if worst == Verdict::Fail {
+        return Ok(worst);
     }
 
     let options = Options { rounds: 7, certify: 0.1, ..Options::default() };
@@ -88,4 +98,34 @@ fn wrong_pixel(load: &Coverage, name: &str) -> Option<String> {
         let found = buffer.bytes().get(4 * at..4 * at + 4).unwrap_or_default();
         (found != wanted).then(|| format!("the {name} has {found:?} at {x}, {y}, and should have {wanted:?}"))
     })
+}
+
+/// A fault in a shader stands in for one in a driver: every load has the same pixel wrong, by one level.
+#[tokio::test]
+async fn a_picture_that_repeats_and_is_wrong_fails() {
+    use crate::browser::{FORCE_SOFTWARE, Fleet, Launch};
+
+    let site = tempfile::tempdir().unwrap();
+    SITE.extract(site.path()).unwrap();
+    let shader = SITE.get_file("waves.frag").unwrap().contents_utf8().unwrap();
+    let wrong = shader.replace("40.0, 255.0", "floor(place) == vec2(7.0, 80.0) ? 41.0 : 40.0, 255.0");
+    std::fs::write(site.path().join("waves.frag"), wrong).unwrap();
+    let fleet =
+        Fleet::start(Launch { args: vec![FORCE_SOFTWARE.into()], ..Launch::default() }, 1.0).await.unwrap();
+    let stage = Stage {
+        fleet,
+        patience: std::time::Duration::from_secs(60),
+        events: &|_| {},
+        blocked: Default::default(),
+    };
+    assert_eq!(run_on(&stage, site.path(), false).await.unwrap(), Verdict::Fail);
+
+    let config = Config::parse(SITE.get_file("ground-gate.toml").unwrap().contents_utf8().unwrap()).unwrap();
+    let served = Served::start(site.path(), &config.serve, site.path()).await.unwrap();
+    let mut found = Vec::new();
+    for view in Plan::new(&config, &Selection::default()).unwrap().exact {
+        found.push(wrong_pixel(&loads(&stage, &served, &view).await.unwrap()[0], "page"));
+    }
+    let wanted = "the page has [21, 160, 41, 255] at 7, 80, and should have [21, 160, 40, 255]";
+    assert_eq!(found, [Some(wanted.into()), None]);
 }

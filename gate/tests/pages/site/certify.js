@@ -115,11 +115,11 @@ export const certify = {
         "visibility: hidden",
         "opacity: 0",
         "left: -999px",
-        "width: 1px; height: 1px; top: 200px",
+        "width: 1px; height: 1px; top: 90px",
       ];
       for (const style of styles) {
         const canvas = addCanvas();
-        canvas.style.cssText = `position: absolute; ${style}`;
+        canvas.style.cssText = `position: absolute; top: 0; ${style}`;
         cleared(canvas).getExtension("WEBGL_lose_context").loseContext();
       }
       const tested = cleared(document.createElement("canvas"));

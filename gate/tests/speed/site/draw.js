@@ -4,8 +4,8 @@ globalThis.burn = (ms) => {
   for (const end = performance.now() + ms; performance.now() < end; );
 };
 
-/** Gives a context, and a function that draws a gradient with it. */
-globalThis.gradient = (canvas) => {
+/** Gives a context, and a function that draws a gradient with it. `more` ends its shader. */
+globalThis.gradient = (canvas, more = "") => {
   const gl = canvas.getContext("webgl2", { antialias: false });
   const program = gl.createProgram();
   const sources = [
@@ -15,7 +15,7 @@ globalThis.gradient = (canvas) => {
     ],
     [
       gl.FRAGMENT_SHADER,
-      "out highp vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / 64., 0, 1); }",
+      `out highp vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / 64., 0, 1); ${more} }`,
     ],
   ];
   for (const [kind, source] of sources) {

@@ -50,6 +50,20 @@ const kinds = {
       if (!level) buffer.destroy();
     });
   },
+  slowShader() {
+    const turns = level ? 4000 : 40;
+    loop(
+      gradient(
+        canvas,
+        `for (int turn = 0; turn < ${turns}; turn++) colour.b += 1e-9 * sin(colour.r + colour.b);`,
+      )[1],
+    );
+  },
+  lateContent() {
+    canvas.remove();
+    const show = () => document.body.insertAdjacentHTML("beforeend", "<h1>The main content</h1>");
+    setTimeout(show, level ? 900 : 50);
+  },
   slowStart() {
     burn(level * 600);
     gradient(canvas)[1]();
