@@ -199,6 +199,9 @@ impl Tab<'_> {
     }
 
     async fn add_label(&self, pose: &mut Pose) -> Result<(), Fault> {
+        if self.probe().request_icons().await? {
+            self.settle().await?;
+        }
         let label = self.probe().label().await?;
         pose.title = label.title;
         pose.shots.extend(label.icon.map(|rgba| {

@@ -256,11 +256,7 @@ fn past_intended(buffers: &[BufferRow], limit: f64) -> Option<Reason> {
             buffer.base.as_ref().map(|it| &it.checksum) != buffer.candidate.as_ref().map(|it| &it.checksum)
         }
     };
-    let is_measured = |buffer: &&BufferRow| {
-        !buffer.is_extra_screen() || buffer.score.as_ref().is_none_or(|score| score.perceptual_mean.is_some())
-    };
-    let errors =
-        buffers.iter().filter(|buffer| buffer.judged).filter(is_shown).filter(repainted).filter(is_measured);
+    let errors = buffers.iter().filter(|buffer| buffer.judged).filter(is_shown).filter(repainted);
     let errors = errors.map(|buffer| (buffer, buffer.score.as_ref().and_then(|score| score.perceptual_mean)));
     let size = |error: Option<f64>| error.unwrap_or(f64::INFINITY);
     let (buffer, error) =

@@ -5,6 +5,25 @@ use std::fmt::{Display, Formatter, Result};
 use crate::outline::figures::counted;
 use crate::{Breach, Format, Measure};
 
+/// Some buffers are kept only when there is something to see in them. This says what a build that has one does.
+pub(super) fn what_has(buffer: &str) -> Option<&'static str> {
+    const MEANINGS: [(&str, &str); 11] = [
+        ("before its canvas", "draws its canvas after a wait"),
+        ("outline", "paints outside the element's box"),
+        ("match", "has this match of the element"),
+        ("over its own bar", "scrolls its content over a fixed or sticky bar"),
+        ("screen ", "shows something fixed or sticky there"),
+        ("at its end", "shows something fixed or sticky there"),
+        ("uncovered", "has something fixed over its first screen"),
+        ("first appears", "changes in its first second"),
+        ("s later", "changes at this time"),
+        ("scrollbar", "has a scrollbar"),
+        ("icon", "has an icon"),
+    ];
+    let is_ours = buffer.starts_with("page ") || buffer == "icon" || buffer == "icon at rest";
+    MEANINGS.iter().find(|(part, _)| is_ours && buffer.contains(part)).map(|(_, meaning)| *meaning)
+}
+
 impl Display for Breach {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let differ = |count: u64| if count == 1 { "differs" } else { "differ" };

@@ -11,7 +11,7 @@ use std::fmt::{Display, Formatter, Result};
 pub use check::rounded;
 
 use crate::outline::figures::number;
-use crate::{Api, Build, Class, Gap, Reason, Remedy, ScrollChange, Wait};
+use crate::{Api, Breach, Build, Class, Gap, Reason, Remedy, ScrollChange, Wait};
 
 const MOST_NAMED: usize = 5;
 
@@ -75,7 +75,12 @@ impl Display for Reason {
                 }
             ),
             Self::Differs { buffer, breaches, remedy } => {
-                write!(f, "{buffer}: {}.", joined(breaches, "; "))?;
+                match (&breaches[..], breach::what_has(buffer)) {
+                    ([Breach::OnlyIn { build }], Some(what)) => {
+                        write!(f, "{buffer}: only the {build} {what}.")?
+                    }
+                    _ => write!(f, "{buffer}: {}.", joined(breaches, "; "))?,
+                }
                 remedy.as_ref().map_or(Ok(()), |remedy| write!(f, " {remedy}"))
             }
             Self::FrameDiffers { frame, class } => {

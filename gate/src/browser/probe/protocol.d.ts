@@ -343,6 +343,7 @@ export interface PageProbe {
   scrollToUndrawn(): boolean | Promise<boolean>;
   isEasing(): boolean | Promise<boolean>;
   countVisible(selector: string): number | Promise<number>;
+  requestIcons(): boolean | Promise<boolean>;
   label(): Label | Promise<Label>;
   countLargestPaints(): number | Promise<number>;
   countNewAnimations(): number | Promise<number>;

@@ -414,6 +414,8 @@ calls!(of_the_page = PageProbe {
     /// Whether a script is still moving the page towards where it was scrolled.
     is_easing = isEasing() -> bool;
     count_visible = countVisible(selector: &str) -> usize;
+    /// Says whether the page must be settled before `label`.
+    request_icons = requestIcons() -> bool;
     label = label() -> Label;
     count_largest_paints = countLargestPaints() -> usize;
     /// How many animations a script can list that it could not at the last call.

@@ -66,11 +66,11 @@ fn show_differences(row: &mut ViewRow, pairs: &[Paired], (dir, stem): (&Path, &s
     for (at, (buffer, pair)) in
         row.buffers.iter_mut().zip(pairs).enumerate().filter(|(_, (buffer, _))| buffer.differs())
     {
-        if buffer.is_extra_screen() {
-            if extra_screens == 0 {
-                continue;
-            }
-            extra_screens -= 1;
+        let is_pictured = !buffer.is_extra_screen() || extra_screens > 0;
+        extra_screens -= usize::from(is_pictured && buffer.is_extra_screen());
+        // A declared change may be held to a perceptual error.
+        if !is_pictured && !row.intended {
+            continue;
         }
         let is_later_part = pair.role == Role::Page && buffer.name.contains(" part ");
         later_parts += usize::from(is_later_part);
@@ -85,11 +85,11 @@ fn show_differences(row: &mut ViewRow, pairs: &[Paired], (dir, stem): (&Path, &s
                 is_shown,
                 score.perceptual_mean.unwrap_or(0.0) * score.pixels as f64,
             );
-            if most_noticed.is_none_or(|most| rank > most) {
+            if is_pictured && most_noticed.is_none_or(|most| rank > most) {
                 (most_noticed, row.extent) = (Some(rank), Some(explain::extent(&buffer.name, [old, new])));
             }
         }
-        if !is_later_part || later_parts <= MOST_LATER_PARTS {
+        if is_pictured && (!is_later_part || later_parts <= MOST_LATER_PARTS) {
             let stem = format!("{stem}.{at}-{}-{}", slug(&row.name), slug(&buffer.name));
             let pick = pair.role == Role::Pick;
             buffer.pictures =

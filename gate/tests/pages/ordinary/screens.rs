@@ -35,8 +35,13 @@ fn screens_in_mid_scroll_are_judged_as_they_are() {
     judged(
         WHOLE,
         &[
-            ("header", &[header, card, TALL].concat(), Fail, "page over its own bar: "),
-            ("sidebar", &[sidebar, TALL, TALL].concat(), Fail, "page screen 1.5: "),
+            ("header", &[header, card, TALL].concat(), Fail, "only the candidate scrolls its content over"),
+            (
+                "sidebar",
+                &[sidebar, TALL, TALL].concat(),
+                Fail,
+                "only the base shows something fixed or sticky",
+            ),
             ("story", &[story, TALL, TALL].concat(), Fail, "page screen 1.5: "),
             ("invisible", &[TALL, invisible, TALL].concat(), Pass, ""),
         ],

@@ -26,9 +26,19 @@ export function adoptAnimation(animation) {
   if (!counted.has(animation)) handedOver.add(animation);
 }
 
+/**
+ * A script may play one again that has finished, unless it is a transition or its element has gone.
+ * @param {Animation} animation
+ */
+function isSpent(animation) {
+  const isKept =
+    !("transitionProperty" in animation) && Reflect.get(animation.effect ?? {}, "target")?.isConnected;
+  return animation.playState === "idle" || (animation.playState === "finished" && !isKept);
+}
+
 /** A scroll-driven animation's time is a percentage, and no clock moves it. */
 function runningAnimations() {
-  for (const animation of handedOver) if (animation.playState === "idle") handedOver.delete(animation);
+  for (const animation of handedOver) if (isSpent(animation)) handedOver.delete(animation);
   return [...new Set([...listedAnimations(), ...handedOver])].filter(
     ({ playState, currentTime }) => playState === "running" && typeof currentTime === "number",
   );

@@ -27,7 +27,7 @@ import { documents, findAll, findAllVisible, findVisible, locate, watchDom } fro
 import { isEasing, noteEasing } from "./easing.js";
 import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
-import { label } from "./label.js";
+import { label, requestIcons } from "./label.js";
 import { silence, watchLeaving } from "./leaving.js";
 import { setFilming } from "./mark.js";
 import { countLargestPaints, measureFrame, watchTimedLoad } from "./measure.js";
@@ -68,6 +68,7 @@ const calls = {
   scrollToCoveredBar,
   scrollToUndrawn,
   isEasing,
+  requestIcons,
   label,
   countNewAnimations,
   countLargestPaints,
