@@ -73,17 +73,18 @@ export function prepareScreenshot(subject, showing) {
   const unpainted = [...maskedElements(), ...(showing === "surroundings" ? [found.element] : [])];
   heldForScreenshot = [...pinned, ...unpainted.flatMap(unpaint)];
 
-  // A phone zooms in on a part of a page that is too wide for it, and no script can move that part.
+  // A phone zooms in on a part of a page that is too wide for it, and no script can move that part. The picture takes
+  // in the rest at the same zoom: at another, it would depend on which layers had been painted again.
   const { scale = 1, width = innerWidth, offsetLeft = 0, offsetTop = 0 } = visualViewport ?? {};
-  const zoomsOut = settings.phone && subject !== "viewport" && innerWidth - width > 1;
+  const widens = settings.phone && subject !== "viewport" && innerWidth - width > 1;
   const extent = found.extent();
   return {
     extent,
     shown: shownPart(extent, found.scrollers),
     scroll: [scrollX, scrollY],
-    origin: zoomsOut ? [0, 0] : [offsetLeft, offsetTop],
-    zoom: zoomsOut ? (scale * width) / innerWidth : scale,
-    clip: zoomsOut ? { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight } : null,
+    origin: widens ? [0, 0] : [offsetLeft, offsetTop],
+    zoom: scale,
+    clip: widens ? { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight } : null,
     scrollbars: [innerWidth - screenBox().width, innerHeight - screenBox().height],
     frames,
     unpinned: pinned.length > 0,
