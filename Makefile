@@ -20,13 +20,12 @@ ground-gate:
 		$(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
 
 test:
-	@scripts/setup.sh browser git-lfs node libraries & cargo test --workspace --locked --no-run && wait $$!
+	@scripts/setup.sh browser git-lfs node libraries jq & cargo test --workspace --locked --no-run && wait $$!
 	cargo test --workspace --locked
 
 soak:
-	@scripts/setup.sh browser git-lfs node libraries semver-checks
+	@scripts/setup.sh browser git-lfs node libraries jq
 	cargo test --workspace --locked --no-fail-fast -- --ignored
-	scripts/check-api.sh
 
 lint:
 	@scripts/setup.sh node actionlint

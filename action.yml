@@ -5,8 +5,11 @@ inputs:
   base:
     description: The commit to compare with. Default, what the pull request is merged into or the commit before the push.
   since-deploy:
-    description: With true and no base, compare a push with the last commit for which this workflow succeeded.
+    description: With true and no base, compare a push with the commit that was last deployed.
     default: "false"
+  environment:
+    description: The environment whose deployments since-deploy reads. With none there, it takes the last run in which every job succeeded.
+    default: github-pages
   cand:
     description: The commit under test, or WORKTREE.
     default: HEAD
@@ -25,6 +28,8 @@ inputs:
     description: The most perceptual error in a view that is meant to change, such as 0.02. Overrides the Gate-Intended-Within trailers.
   any-counts:
     description: With true, the counts of drawn elements may differ. Overrides the Gate-Any-Counts trailers.
+  config-change:
+    description: With true, the config may judge less than the base's did. Overrides the Gate-Config-Change trailers.
   expect:
     description: Claims that must hold, such as home:gpuMs=win, with commas between. Overrides the Gate-Expect trailers.
   accept:
@@ -45,11 +50,13 @@ inputs:
   out:
     description: The report folder.
     default: .ground-gate/ci
+  save-site:
+    description: A new folder that gets the candidate's built files on a PASS, to be deployed.
   cache:
-    description: Keep builds, and the checksums of what they drew, between runs.
+    description: Keep the checksums of what builds drew between runs.
     default: "true"
   token:
-    description: Reads the workflow's runs, and fetches a base that the checkout lacks. Builds do not inherit it.
+    description: Reads deployments and runs, and fetches commits that the checkout lacks. Builds do not inherit it.
     default: ${{ github.token }}
 
 outputs:
@@ -71,7 +78,7 @@ runs:
 
     - name: Restore the gate
       id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/ground-gate
         key: ${{ steps.source.outputs.key }}
@@ -84,14 +91,14 @@ runs:
     # Saved at once: a job that fails, as a gate's should, would save nothing at its end.
     - name: Save the gate
       if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/ground-gate
         key: ${{ steps.source.outputs.key }}
 
-    - name: Restore builds and checksums
+    - name: Restore checksums
       if: inputs.cache == 'true' && inputs.merge == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.source.outputs.cache }}
         key: ${{ steps.source.outputs.cache-key }}
@@ -101,13 +108,15 @@ runs:
     - id: gate
       name: Run the gate
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" gate'
+      run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" gate
       env:
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
+        EVENT_QUEUE: ${{ github.event.merge_group.base_ref }}
         EVENT_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_SINCE_DEPLOY: ${{ inputs.since-deploy }}
+        INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_CAND: ${{ inputs.cand }}
         INPUT_REPO: ${{ inputs.repo }}
@@ -117,6 +126,8 @@ runs:
         INPUT_INTENDED: ${{ inputs.intended }}
         INPUT_INTENDED_WITHIN: ${{ inputs.intended-within }}
         INPUT_ANY_COUNTS: ${{ inputs.any-counts }}
+        INPUT_CONFIG_CHANGE: ${{ inputs.config-change }}
+        INPUT_SAVE_SITE: ${{ inputs.save-site }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_ONLY: ${{ inputs.only }}
@@ -129,15 +140,15 @@ runs:
 
     # Also after a FAIL: the run that follows has the same base.
     - id: prune
-      name: Prune builds and checksums
+      name: Prune checksums
       if: ${{ !cancelled() && inputs.cache == 'true' && inputs.merge == '' && steps.gate.outcome != 'skipped' }}
       continue-on-error: true
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh" prune'
 
-    - name: Save builds and checksums
+    - name: Save checksums
       if: ${{ !cancelled() && steps.prune.outcome == 'success' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.source.outputs.cache }}
         key: ${{ steps.source.outputs.cache-key }}

@@ -17,11 +17,11 @@ key() {
         LC_ALL=C sort -z | xargs -0 shasum -a 256 | shasum -a 256)
     output key "ground-gate-$machine-${hash%% *}"
 
-    # A build's own key does not cover the tools that made it. A saved cache cannot change, so each run saves anew.
+    # A saved cache cannot change, so each run saves anew. Builds are left out: no other run could use them.
     hash=$(printf '%s\n' "${GITHUB_WORKFLOW:-}" "${GITHUB_JOB:-}" "${INPUT_REPO:-}" "${INPUT_CONFIG:-}" \
-        "${INPUT_SHARD:-}" "${ImageVersion:-}" "$(node --version 2>/dev/null)" | shasum -a 256)
+        "${INPUT_SHARD:-}" "${ImageVersion:-}" | shasum -a 256)
     prefix=ground-gate-runs-$machine-${hash:0:16}-
-    output cache "$GROUND_GATE_CACHE"
+    output cache "$GROUND_GATE_CACHE/drawn-v1"
     output cache-prefix "$prefix"
     output cache-key "$prefix${GITHUB_RUN_ID:-}-${GITHUB_RUN_ATTEMPT:-}-$RANDOM"
 }
@@ -37,108 +37,27 @@ add() {
     if [ -n "$2" ]; then args+=("$1=$2"); fi
 }
 
-site_git() { git -C "${INPUT_REPO:-.}" "$@"; }
-
-commit_of() { site_git rev-parse --verify --quiet --end-of-options "$1^{commit}"; }
-
-has_history() { [ "$(site_git rev-parse --is-shallow-repository)" = false ]; }
-
-# The checkout may have kept no credentials. An empty header drops those that it did keep.
-with_token() (
-    if [ -n "$token" ]; then
-        local at=${GIT_CONFIG_COUNT:-0} name=http.${GITHUB_SERVER_URL:-https://github.com}/.extraheader secret
-        secret=$(printf 'x-access-token:%s' "$token" | base64 | tr -d '\n')
-        export "GIT_CONFIG_KEY_$at=$name" "GIT_CONFIG_VALUE_$at=" "GIT_CONFIG_KEY_$((at + 1))=$name" \
-            "GIT_CONFIG_VALUE_$((at + 1))=AUTHORIZATION: basic $secret" GIT_CONFIG_COUNT=$((at + 2))
-    fi
-    GIT_TERMINAL_PROMPT=0 site_git "$@"
-)
-
 # Ends the step with a verdict, which may be empty, an exit code and a reason.
 give_up() {
     echo "::error title=ground-gate::$3"
     echo "$3" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+    # A runner of one's own may still have the last run's report.
+    if [ -f "${INPUT_OUT:-}/ground-gate-files.json" ]; then rm -f -- "$INPUT_OUT"/{report.md,report.json,report.html,junit.xml}; fi
     output verdict "$1"
     exit "$2"
 }
 
-no_base() {
-    give_up INCOMPLETE 3 "There is no earlier site to compare with. Name the commit that is live in the base input, \
-or for a first deploy, run the workflow by hand with HEAD as its base."
-}
-
-# Where the candidate left a branch of the remote, unless it is on that branch.
-fork_point() {
-    local point
-    point=$(site_git merge-base "refs/remotes/origin/$1" "$cand" 2>/dev/null) && [ "$point" != "$cand" ] && echo "$point"
-}
-
-# The event's base can lag behind the branch. The commits between would be judged, and their trailers would count.
-pull_request_base() {
-    local parents
-    read -ra parents <<<"$(site_git cat-file commit "$cand" | sed -n '/^$/,$d; s/^parent //p' | tr '\n' ' ')"
-    if [ "${parents[1]:-}" = "$EVENT_HEAD" ]; then
-        base=${parents[0]}
-    else
-        base=$(fork_point "${GITHUB_BASE_REF:-}") || base=$EVENT_BASE
-    fi
-}
-
-deployed_base() {
-    local workflow=${GITHUB_WORKFLOW_REF%%@refs/*} added
-    workflow=${workflow##*/}
-    base=$(GH_TOKEN=$token gh run list --repo "$GITHUB_REPOSITORY" --workflow "$workflow" --branch "$GITHUB_REF_NAME" \
-        --status success --limit 100 --json event,headSha \
-        --jq 'map(select(.event | startswith("pull_request") | not))[0].headSha // empty') ||
-        give_up "" 2 "Cannot list this workflow's runs: give the job the permission 'actions: read'."
-    if [ -n "$base" ]; then return; fi
-    # No push has passed yet, so the one before may have failed. The site is as it was before it had a gate.
-    added=$(site_git log --first-parent --follow --diff-filter=A --format=%H "$cand" -- ":/.github/workflows/$workflow" | tail -n 1)
-    if [ -z "$added" ] || ! base=$(commit_of "$added^"); then no_base; fi
-    echo "::notice title=ground-gate::Nothing has been deployed yet, so the base is $base, from before this workflow. \
-If that has no site, run the workflow by hand with HEAD as its base."
-}
-
-choose_base() {
-    local cand=${INPUT_CAND:-HEAD}
-    base=${INPUT_BASE:-${EVENT_BASE:-}}
-    # If there is no such candidate, the gate says so.
-    if ! cand=$(commit_of "${cand/#WORKTREE/HEAD}"); then
-        base=${base:-HEAD^}
-        return
-    fi
-    if [ -n "${EVENT_HEAD:-}" ]; then
-        if [ "$base" = "${EVENT_BASE:-}" ]; then pull_request_base; fi
-    elif [ "${INPUT_SINCE_DEPLOY:-}" = true ] && [ -z "${INPUT_BASE:-}" ] && [ "${GITHUB_EVENT_NAME:-}" != merge_group ]; then
-        deployed_base
-    fi
-    # The first push of a branch has all zeros before it, and a manual run has nothing.
-    if [[ $base =~ ^0*$ ]] && ! base=$(fork_point "${EVENT_DEFAULT_BRANCH:-}"); then
-        base=HEAD^
-        if has_history && ! commit_of HEAD^ >/dev/null; then no_base; fi
-        echo "::warning title=ground-gate::The event names no base, so only the last commit is judged."
-    fi
-}
-
-# After a force-push no branch leads to the base, and a checkout has only the candidate's LFS files.
-fetch_base() {
-    local commit
-    # In a shallow clone the gate says how to get the whole history, which one more commit would not give.
-    if [[ $base =~ ^[0-9a-f]{40,64}$ ]] && has_history && ! commit_of "$base" >/dev/null; then
-        with_token fetch --quiet --no-tags --no-recurse-submodules origin "$base" ||
-            give_up "" 2 "The base $base cannot be fetched, as after a force-push. Name another in the base input."
-    fi
-    commit=$(commit_of "$base") || return 0
-    if site_git grep --quiet filter=lfs "$commit" -- ':/*.gitattributes'; then
-        with_token lfs fetch origin "$commit" || echo "::warning title=ground-gate::Cannot fetch the base's LFS files."
-    fi
-}
+# shellcheck source=scripts/action/deployed.sh
+. "$source_dir/scripts/action/deployed.sh"
+# shellcheck source=scripts/action/base.sh
+. "$source_dir/scripts/action/base.sh"
 
 run_arguments() {
     local base=HEAD line
     if [[ ${INPUT_ARGS:-} != *--base-dist* ]]; then
         choose_base
         fetch_base
+        fetch_squashed
     fi
     args=(run "--base=$base")
     add --cand "${INPUT_CAND:-}"
@@ -149,6 +68,8 @@ run_arguments() {
     add --intended "${INPUT_INTENDED:-}"
     add --intended-within "${INPUT_INTENDED_WITHIN:-}"
     add --any-counts "${INPUT_ANY_COUNTS:-}"
+    add --config-change "${INPUT_CONFIG_CHANGE:-}"
+    add --save-site "${INPUT_SAVE_SITE:-}"
     add --expect "${INPUT_EXPECT:-}"
     add --accept "${INPUT_ACCEPT:-}"
     add --only "${INPUT_ONLY:-}"
@@ -169,7 +90,10 @@ gate() {
         run_arguments
     fi
     add --out "${INPUT_OUT:-}"
-    "$root/bin/ground-gate" "${args[@]}" || status=$?
+    # A runner signals only this script when it cancels a job. The gate then has some seconds to leave its report.
+    "$root/bin/ground-gate" "${args[@]}" &
+    trap 'kill -TERM $!; wait $!; exit 2' INT TERM
+    wait $! || status=$?
     output verdict "${verdicts[status]:-}"
     return "$status"
 }

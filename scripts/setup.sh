@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whichever of the named tools is missing, and says nothing when all are there.
-# Usage: scripts/setup.sh [browser] [git-lfs] [node] [libraries] [actionlint] [semver-checks]
+# Usage: scripts/setup.sh [browser] [git-lfs] [node] [libraries] [jq] [actionlint]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=$root/target/tools
@@ -89,12 +89,6 @@ setup_actionlint() {
     fi
 }
 
-setup_semver_checks() {
-    if has cargo-semver-checks || [ -x "$tools/bin/cargo-semver-checks" ]; then return; fi
-    say "installing cargo-semver-checks"
-    cargo install --debug --locked --root "$tools" cargo-semver-checks@0.51.0 >&2
-}
-
 for tool; do
     case $tool in
     browser) setup_browser ;;
@@ -102,7 +96,7 @@ for tool; do
     node) setup_node . ;;
     libraries) setup_node gate/tests/libraries ;;
     actionlint) setup_actionlint ;;
-    semver-checks) setup_semver_checks ;;
-    *) die "unknown tool '$tool': name any of browser, git-lfs, node, libraries, actionlint and semver-checks" ;;
+    jq) { has jq && has curl; } || system_install "jq and curl" "jq curl" jq ;;
+    *) die "unknown tool '$tool': name any of browser, git-lfs, node, libraries, jq and actionlint" ;;
     esac
 done

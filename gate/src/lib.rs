@@ -12,5 +12,6 @@ mod pages;
 pub mod pictures;
 pub mod process;
 pub mod run;
+mod secrets;
 pub mod suites;
 pub mod trials;

@@ -4,6 +4,7 @@ name: Gate and deploy
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: ["{{filter}}"]
   workflow_dispatch:
@@ -15,6 +16,11 @@ on:
 permissions:
   contents: read
 
+# A push is judged once the one before it is deployed, so none overtakes another.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
 jobs:
   gate:
     name: Ground gate
@@ -23,8 +29,9 @@ jobs:
     permissions:
       contents: read
       actions: read
+      deployments: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # The base is built too, and pages may be dated from the history.
           submodules: recursive
@@ -36,21 +43,29 @@ jobs:
           base: ${{ inputs.base }}
           # Against the push before, a change that failed the gate would go out with the next harmless commit.
           since-deploy: true
+          # {{environment}}
           allow-software: true # GitHub's standard runners have no GPU.
           out: ground-gate-report
+          save-site: ${{ runner.temp }}/judged-site
       - name: Upload the report
-        if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        if: always()
+        uses: actions/upload-artifact@v7
         with:
           name: ground-gate-report
           path: ground-gate-report
+          overwrite: true
+      - name: Upload the files that passed
+        if: github.event_name != 'pull_request' && github.event_name != 'merge_group'
+        uses: actions/upload-pages-artifact@v5
+        with:
+          path: ${{ runner.temp }}/judged-site
+          include-hidden-files: true
 
   deploy:
     name: Deploy the site
     needs: gate
     if: github.event_name == 'push' || github.event_name == 'workflow_dispatch' && github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-latest
-    concurrency: pages
     permissions:
       contents: read
       pages: write
@@ -58,18 +73,11 @@ jobs:
     environment:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
-    # These steps come from [build] in ground-gate.toml. Change the two together.
     steps:
-      - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
-          submodules: recursive
-          lfs: true
-          persist-credentials: false
-      # {{setup}}
-      # {{build}}
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: "{{output}}"
+      - name: Refuse to deploy an old run again
+        if: github.run_attempt > 1
+        run: test "$(gh api "repos/$GITHUB_REPOSITORY/git/ref/${GITHUB_REF#refs/}" --jq .object.sha)" = "$GITHUB_SHA"
+        env:
+          GH_TOKEN: ${{ github.token }}
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

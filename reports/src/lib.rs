@@ -20,7 +20,7 @@ pub use error::Error;
 pub use folder::Folder;
 pub use html::{RawBuffer, html, raw_script};
 pub use junit::junit;
-pub use markdown::{append_job_summary, markdown};
+pub use markdown::{append_failure_to_job_summary, append_job_summary, markdown};
 pub use merge::merge;
 pub use model::*;
 pub use stored::{folder_of, load};

@@ -84,6 +84,7 @@ fn absorb(merged: &mut Report, shard: Report) {
     }
     merged.base.log = merged.base.log.take().or(shard.base.log);
     merged.candidate.log = merged.candidate.log.take().or(shard.candidate.log);
+    merged.base_options = merged.base_options.take().or(shard.base_options);
     merged.started = merged.started.min(shard.started);
     merged.seconds = merged.seconds.max(shard.seconds);
     merged.views.extend(shard.views);

@@ -45,7 +45,7 @@ pub(crate) fn stays_inside(name: &str) -> bool {
 
 impl Report {
     /// Every path in the report that names a file of its folder.
-    pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let (buffers, thumbnails): (Vec<_>, Vec<_>) =
             self.views.iter_mut().map(|view| (&mut view.buffers, &mut view.thumbnail)).unzip();
         let pictures =

@@ -86,7 +86,7 @@ fn defused(line: &str) -> String {
     for c in line.chars() {
         let opens_command = match c {
             ':' => out.strip_suffix(':').is_some_and(|head| !head.ends_with(char::is_alphanumeric)),
-            '[' => out.ends_with("##"),
+            '[' => out.ends_with("##") || out.ends_with("##vso") || out.ends_with("##teamcity"),
             _ => false,
         };
         if opens_command {

@@ -19,6 +19,11 @@ fn spellings(url: &str) -> Vec<String> {
     [url.into(), plain.into()].into_iter().chain(others).collect()
 }
 
+fn is_spelt(url: &str, text: &str) -> bool {
+    let text = text.trim_start_matches("./").trim_start_matches('/');
+    spellings(url).iter().any(|spelling| spelling == text)
+}
+
 pub(crate) struct PageGlob(GlobMatcher);
 
 impl PageGlob {
@@ -35,24 +40,23 @@ impl PageGlob {
 /// What a user gives to `--only` or `--intended`: the name of a case, a view or a row, a page's URL, or a glob over those.
 pub struct ViewName {
     text: String,
-    /// Not for a text such as `a[1]`, which is likelier a name than a glob.
+    /// Neither is there for a text such as `/[slug]`, which is a name and no glob.
     names: Option<GlobMatcher>,
     pages: Option<PageGlob>,
 }
 
 impl ViewName {
     pub fn new(text: &str) -> Self {
-        let names = globset::Glob::new(text)
-            .ok()
-            .filter(|_| ["*", "?", "[[]", "[{]", "[}]", "[\\]"].iter().any(|sign| text.contains(sign)));
-        let pages = PageGlob::new(text).ok().filter(|_| !text.starts_with('!'));
+        let is_glob = ["*", "?", "[[]", "[{]", "[}]", "[\\]"].iter().any(|sign| text.contains(sign));
+        let names = globset::Glob::new(text).ok().filter(|_| is_glob);
+        let pages = PageGlob::new(text).ok().filter(|_| is_glob && !text.starts_with('!'));
         Self { text: text.into(), names: names.map(|glob| glob.compile_matcher()), pages }
     }
 
     /// Whether it is one of these names, or names this page.
     pub fn is_any_of(&self, names: &[&str], page: Option<&str>) -> bool {
         let is_own = |name: &&str| *name == self.text || self.names.iter().any(|glob| glob.is_match(name));
-        let is_page = |url| url == self.text || self.pages.iter().any(|glob| glob.matches(url));
+        let is_page = |url| is_spelt(url, &self.text) || self.pages.iter().any(|glob| glob.matches(url));
         names.iter().any(is_own) || page.is_some_and(is_page)
     }
 
@@ -79,7 +83,12 @@ impl Case {
         }
         let compiled = |excluding: bool| -> Vec<_> {
             let globs = self.pages.iter().filter(|glob| glob.starts_with('!') == excluding);
-            globs.filter_map(|glob| Some((glob, PageGlob::new(glob).ok()?))).collect()
+            let compile = |glob: &str| {
+                let name = glob.trim_start_matches('!');
+                let is_name = urls.iter().any(|url| is_spelt(url, name));
+                PageGlob::new(&if is_name { globset::escape(name) } else { glob.into() }).ok()
+            };
+            globs.filter_map(|glob| Some((glob, compile(glob)?))).collect()
         };
         let (wanted, excluded) = (compiled(false), compiled(true));
         let any = |globs: &[(_, PageGlob)], url| globs.iter().any(|(_, glob)| glob.matches(url));

@@ -1,6 +1,6 @@
 //! Which views and checks a run takes, given its flags.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{Backend, Case, Check, Config, Error, Software, Suite, View, ViewName, unknown_name};
 
@@ -123,7 +123,7 @@ impl Plan {
             checks,
             perf: selection.views(config, Suite::Perf),
         };
-        if plan.exact.is_empty() && plan.perf.is_empty() && plan.checks.iter().all(|row| !row.judged) {
+        if plan.is_empty() {
             return Err(Error::Selection(if config.cases.is_empty() && config.checks.is_empty() {
                 "the config has no views: add a [[case]] with a name and a path".into()
             } else {
@@ -133,17 +133,43 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Keeps part `index` (from 1) of `count`. Whole cases and pages are dealt out in turn, each with its checks.
-    pub fn keep_shard(&mut self, index: usize, count: usize) {
+    /// Keeps part `index` (from 1) of `count`. Whole cases and pages are dealt out in turn, each with its checks, and go
+    /// to the same part in all of the plans.
+    pub fn keep_shard<'a>(plans: impl IntoIterator<Item = &'a mut Self>, index: usize, count: usize) {
         let mut dealt: HashMap<String, usize> = HashMap::new();
         let mut mine = |unit: String| {
             let next = dealt.len();
             *dealt.entry(unit).or_insert(next) % count + 1 == index
         };
         let unit = |view: &View| view.case.page().unwrap_or(&view.case.name).to_owned();
-        self.exact.retain(|view| mine(unit(view)));
-        self.perf.retain(|view| mine(unit(view)));
-        self.checks.retain(|row| mine(row.view.as_ref().map_or(row.check.name.clone(), unit)));
+        for plan in plans {
+            plan.exact.retain(|view| mine(unit(view)));
+            plan.perf.retain(|view| mine(unit(view)));
+            plan.checks.retain(|row| mine(row.view.as_ref().map_or(row.check.name.clone(), unit)));
+        }
+    }
+
+    /// Leaves out what `other` looks at in the same way.
+    pub fn leave_out(&mut self, other: &Self) {
+        let of_view = |view: &View| {
+            let case =
+                Case { pages: Vec::new(), suites: Vec::new(), viewports: Vec::new(), ..(*view.case).clone() };
+            format!("{:?}", (&view.name, &view.path, case))
+        };
+        let of_check = |row: &PlannedCheck| {
+            let views = Vec::from_iter(row.view.iter().chain(&row.other).map(of_view));
+            format!("{:?}", (&row.name, &row.check, row.judged, views))
+        };
+        for (own, theirs) in [(&mut self.exact, &other.exact), (&mut self.perf, &other.perf)] {
+            let theirs = HashSet::<_>::from_iter(theirs.iter().map(of_view));
+            own.retain(|view| !theirs.contains(&of_view(view)));
+        }
+        let theirs = HashSet::<_>::from_iter(other.checks.iter().map(of_check));
+        self.checks.retain(|row| row.judged && !theirs.contains(&of_check(row)));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.exact.is_empty() && self.perf.is_empty() && self.checks.iter().all(|row| !row.judged)
     }
 
     /// Every view that will be loaded.

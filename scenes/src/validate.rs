@@ -6,7 +6,7 @@ use crate::date::is_date;
 use crate::pages::PageGlob;
 use crate::{
     Case, Check, Config, FileMeasure, LOAD_COUNTERS, Measure, Mutation, Oracle, PERF_COUNTERS,
-    PROBE_COUNTERS, PageMeasure, Quantity, Route, START_COUNTERS, Seeds, Step, Suite, unknown_name,
+    PROBE_COUNTERS, PageMeasure, Quantity, Route, START_COUNTERS, Seeds, Step, Suite, Viewport, unknown_name,
 };
 
 /// The most frames in a case, its steps included, and in a perf load.
@@ -260,6 +260,12 @@ fn case(case: &Case) -> Result<(), String> {
             Step::SlowFrames { frames: count, frame_ms } => {
                 positive("frame_ms", Some(*frame_ms))?;
                 frames += u64::from(*count);
+            }
+            Step::Resize(size) => {
+                for viewport in &case.viewports {
+                    let resized = Viewport { size: *size, ..*viewport }.to_string();
+                    resized.parse::<Viewport>().map_err(|why| format!("after its `resize`, {why}"))?;
+                }
             }
             Step::GpuFrameMs(ms) => positive("gpu_frame_ms", Some(*ms))?,
             Step::Capture(pose) => {

@@ -62,7 +62,7 @@ async fn send(path: &Path, request: Request) -> Response {
 
 /// The type of a text file, declared as UTF-8: a browser would otherwise guess.
 fn text_type(path: &Path, headers: &HeaderMap) -> Option<HeaderValue> {
-    let mime = match path.extension()?.to_str()? {
+    let mime = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "mjs" | "cjs" => "text/javascript",
         _ => headers.get(header::CONTENT_TYPE)?.to_str().ok()?,
     };

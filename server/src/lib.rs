@@ -46,6 +46,14 @@ pub struct Site {
     pub mounts: Vec<(String, PathBuf)>,
 }
 
+impl Site {
+    /// A test of whether a visitor who follows a link to a path gets anything but a 404.
+    pub fn link_test(&self) -> Result<impl Fn(&str) -> bool + use<>, Error> {
+        let routes = Routes::new(self)?;
+        Ok(move |path: &str| !matches!(routes.find(path, true), routes::Route::NotFound(_)))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot serve the folder {}", path.display())]

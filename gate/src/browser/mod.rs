@@ -42,6 +42,7 @@ pub(crate) use renderers::{FORCE_SOFTWARE, WebGpu, names_software};
 pub(crate) use replies::Replies;
 pub(crate) use room::Room;
 pub use served::Served;
+pub(crate) use served::hosted;
 pub(crate) use tab::Manner;
 pub use tab::Tab;
 

@@ -14,18 +14,21 @@ pub struct Served {
     pub(crate) spares: Spares,
 }
 
+/// The folder `site` as the config serves it. `root` is where its mounts are taken from.
+pub(crate) fn hosted(site: &Path, serve: &Serve, root: &Path) -> Site {
+    let prefix = serve.base_path.as_deref().unwrap_or_default().trim_matches('/');
+    Site {
+        root: site.into(),
+        base_path: if prefix.is_empty() { String::new() } else { format!("/{prefix}") },
+        spa: serve.spa,
+        headers: serve.headers.clone().into_iter().collect(),
+        mounts: serve.mounts.iter().map(|(url, folder)| (url.clone(), root.join(folder))).collect(),
+    }
+}
+
 impl Served {
-    /// `root` is where the config's mounts are taken from.
     pub async fn start(site: &Path, serve: &Serve, root: &Path) -> anyhow::Result<Self> {
-        let prefix = serve.base_path.as_deref().unwrap_or_default().trim_matches('/');
-        let site = Site {
-            root: site.into(),
-            base_path: if prefix.is_empty() { String::new() } else { format!("/{prefix}") },
-            spa: serve.spa,
-            headers: serve.headers.clone().into_iter().collect(),
-            mounts: serve.mounts.iter().map(|(url, folder)| (url.clone(), root.join(folder))).collect(),
-        };
-        Self::of(site).await
+        Self::of(hosted(site, serve, root)).await
     }
 
     pub(crate) async fn of(site: Site) -> anyhow::Result<Self> {

@@ -9,12 +9,15 @@ use etcetera::BaseStrategy;
 use ground_gate_reports::Side;
 use serde::{Deserialize, Serialize};
 
+use super::batch::Stamp;
 use super::site;
 
 /// Locked, shared, by every run that uses the entry. Its time is that of the last use.
 const IN_USE: &str = "in-use.lock";
 /// Locked by the one run that is checking or building the entry.
 const BUILDING: &str = "building.lock";
+/// Locked, shared, by every run that serves the entry's site.
+const SERVED: &str = "served.lock";
 /// Written last: an entry without it is half-written.
 const MANIFEST: &str = "entry.json";
 const SET_ASIDE: &str = "set-aside";
@@ -23,9 +26,8 @@ const SET_ASIDE: &str = "set-aside";
 pub struct Manifest {
     pub source: Side,
     pub checksum: String,
-    /// The day of the build, if its pages show it.
-    #[serde(default)]
-    pub shows_day: Option<Vec<String>>,
+    /// `None` if no command made it, so that it depends on nothing outside its key.
+    pub(super) stamp: Option<Stamp>,
 }
 
 #[derive(Debug)]
@@ -168,22 +170,23 @@ impl Claim {
         self.dir.with_file_name(format!("work-{}", &id.to_hex()[..12]))
     }
 
-    /// Whether its pages show the day of their build, and that is not `today`.
-    pub fn is_dated(&self, today: &[String]) -> bool {
-        read_manifest(&self.dir).and_then(|built| built.shows_day).is_some_and(|day| day != today)
+    /// The entry's account of itself, if it is whole and its site is as it was built.
+    pub fn sound(&self) -> Option<Manifest> {
+        let built = read_manifest(&self.dir).filter(|_| self.log().is_file())?;
+        site::checksum(&self.site()).is_ok_and(|now| now == built.checksum).then_some(built)
     }
 
-    /// Whether the entry is whole, and its site is as it was built.
-    pub fn is_sound(&self) -> bool {
-        let built = read_manifest(&self.dir).filter(|_| self.log().is_file());
-        built.is_some_and(|built| site::checksum(&self.site()).is_ok_and(|now| now == built.checksum))
+    pub fn is_served(&self) -> Result<bool> {
+        let lock = File::create(self.dir.join(SERVED))?;
+        // Closing would not free it while a child is between its fork and its exec.
+        Ok(lock.try_lock().map(|()| lock.unlock()).is_err())
     }
 
-    /// Empties the entry and starts its log. A site that was there is kept for inspection.
+    /// Empties the entry and starts its log. A damaged site is kept for inspection.
     pub fn clear(&self) -> Result<()> {
         let aside = self.dir.join(SET_ASIDE);
         let mut note = String::new();
-        if self.site().symlink_metadata().is_ok() {
+        if self.site().symlink_metadata().is_ok() && self.sound().is_none() {
             remove(&aside);
             fs::rename(self.site(), &aside)?;
             note = format!(
@@ -192,7 +195,7 @@ impl Claim {
             );
         }
         for entry in fs::read_dir(&self.dir)?.flatten() {
-            if ![IN_USE, BUILDING, SET_ASIDE].iter().any(|&kept| entry.file_name() == kept) {
+            if ![IN_USE, BUILDING, SERVED, SET_ASIDE].iter().any(|&kept| entry.file_name() == kept) {
                 remove(&entry.path());
             }
         }
@@ -203,9 +206,11 @@ impl Claim {
         Ok(fs::write(self.dir.join(MANIFEST), serde_json::to_vec_pretty(manifest)?)?)
     }
 
-    /// Lets other runs in. The lock that is left keeps the entry from being pruned.
-    pub fn into_lease(self) -> File {
-        self.in_use
+    /// Lets other runs in. The locks that are left keep the entry from being pruned or built again.
+    pub fn into_lease(self) -> Result<[File; 2]> {
+        let served = File::create(self.dir.join(SERVED))?;
+        served.lock_shared()?;
+        Ok([self.in_use, served])
     }
 }
 

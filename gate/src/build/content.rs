@@ -1,23 +1,30 @@
 //! `content` in `[build]`: which source paths it names, and whether that leaves anything to judge.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use ground_gate_scenes::Build;
 
-use super::{Repo, Source};
+use super::Listing;
+use super::code::code_among;
 
-/// Extensions of the files that make a theme rather than a post.
-pub(crate) const CODE: [&str; 21] = [
-    "astro", "cjs", "css", "frag", "glsl", "hbs", "js", "jsx", "less", "liquid", "mjs", "mts", "njk", "sass",
-    "scss", "svelte", "ts", "tsx", "vert", "vue", "wgsl",
-];
 const NARROW: &str = "name only the folders of posts and their pictures, as in content = [\"posts\"]";
 
 /// The source paths that both sides take from the candidate.
 #[derive(Debug)]
 pub(crate) struct Content {
+    /// Of each config that has a say. All must name a path.
+    globs: Vec<Globs>,
+    /// Symbolic links, each with the path that it leads to.
+    links: BTreeMap<String, String>,
+    /// Paths that the globs name, and that are no content.
+    code: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+struct Globs {
     wanted: Vec<Pattern>,
     except: Vec<Pattern>,
 }
@@ -45,45 +52,87 @@ impl Pattern {
     }
 }
 
-impl Content {
-    pub(crate) fn new(globs: &[String]) -> Result<Self> {
+impl Globs {
+    fn new(globs: &[String]) -> Result<Self> {
         let wanted = globs.iter().filter(|glob| !glob.starts_with('!')).map(|glob| Pattern::new(glob));
         let except = globs.iter().filter_map(|glob| glob.strip_prefix('!')).map(Pattern::new);
         Ok(Self { wanted: wanted.collect::<Result<_>>()?, except: except.collect::<Result<_>>()? })
     }
+}
 
-    pub(super) fn has(&self, path: &str) -> bool {
-        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path));
-        any(&self.wanted) && !any(&self.except)
+impl Content {
+    pub(crate) fn new(globs: &[&[String]], [base, cand]: [&Listing; 2]) -> Result<Self> {
+        let globs = globs.iter().map(|globs| Globs::new(globs)).collect::<Result<_>>()?;
+        let (old, mut links) = (base.links()?, cand.links()?);
+        // A commit cannot turn the theme into content by linking to it.
+        links.retain(|link, target| {
+            let is_new = base.paths().all(|path| !Path::new(path).starts_with(&target));
+            !Path::new(link).starts_with(&target) && (old.get(link) == Some(target) || is_new)
+        });
+        let mut content = Self { globs, links, code: BTreeSet::new() };
+        for listing in [base, cand] {
+            let named = Vec::from_iter(listing.paths().filter(|path| content.names(path)));
+            content.code.extend(code_among(listing, &named)?);
+        }
+        Ok(content)
     }
 
-    /// Whether every file that `folder` could hold is content.
+    /// The path itself, and each that leads to it through a link.
+    fn ways_to(&self, path: &str) -> Vec<String> {
+        let through = |(link, target): (&String, &String)| {
+            let rest = path.strip_prefix(target).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some(format!("{link}{rest}"))
+        };
+        self.links.iter().filter_map(through).chain([path.into()]).collect()
+    }
+
+    fn names(&self, path: &str) -> bool {
+        let ways = self.ways_to(path);
+        let any = |patterns: &[Pattern]| patterns.iter().any(|it| ways.iter().any(|way| it.matches(way)));
+        self.globs.iter().all(|globs| any(&globs.wanted) && !any(&globs.except))
+    }
+
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.names(path) && !self.code.contains(path)
+    }
+
+    /// Whether the globs name every file that `folder` could hold.
     pub(super) fn has_all_of(&self, folder: &str) -> bool {
-        self.except.is_empty() && (self.has(folder) || self.has(&format!("{folder}/any/thing")))
+        self.globs.iter().all(|globs| globs.except.is_empty())
+            && (self.names(folder) || self.names(&format!("{folder}/any/thing")))
+    }
+
+    /// The code among the content that `base` lacks, such as a new post's own script.
+    pub(crate) fn new_code(&self, base: &Listing) -> Vec<String> {
+        let old = BTreeSet::from_iter(base.paths());
+        self.code.iter().filter(|path| !old.contains(path.as_str())).cloned().collect()
+    }
+
+    pub(crate) fn take_in(&mut self, code: &[String]) {
+        self.code.retain(|path| !code.contains(path));
     }
 
     /// Refuses content under which any candidate would pass, and gives notes on what looks like a mistake.
     /// `config` is the gate's, from the repository's root.
     pub(crate) fn review(
         &self,
-        repo: &Repo,
-        sources: [&Source; 2],
+        [base, cand]: [&Listing; 2],
         recipe: &Build,
         config: Option<&str>,
     ) -> Result<Vec<String>> {
-        let (base, cand) = (repo.list(sources[0])?, repo.list(sources[1])?);
         let paths: Vec<&str> = base.paths().chain(cand.paths()).collect();
 
         let package = Path::new(recipe.dir.as_deref().unwrap_or(".")).join("package.json");
         let steers = |path: &str| Some(path) == config || Path::new(path) == plain(&package);
-        if let Some(path) = paths.iter().copied().chain(config).find(|path| steers(path) && self.has(path)) {
+        if let Some(path) = paths.iter().copied().chain(config).find(|path| steers(path) && self.names(path))
+        {
             bail!(
                 "`content` in [build] takes in {path:?}, which is not content, so it is too wide: {NARROW}"
             );
         }
         let output = plain(Path::new(recipe.output.as_deref().unwrap_or(".")));
         let is_aside = |path: &str| Some(path) == config || path.split('/').any(|name| name.starts_with('.'));
-        let judged = |path: &&str| !self.has(path) && !is_aside(path);
+        let judged = |path: &&str| !self.names(path) && !is_aside(path);
         // A command can reach the whole repository. Without one, only the output is seen.
         let seen = |path: &&str| recipe.command.is_some() || Path::new(path).starts_with(output);
         let mut seen = cand.paths().filter(seen).peekable();
@@ -93,23 +142,13 @@ impl Content {
         );
 
         let unseen = |pattern: &Pattern| cand.unseen().any(|folder| pattern.written.starts_with(folder));
-        let idle = |pattern: &&Pattern| !paths.iter().any(|path| pattern.matches(path)) && !unseen(pattern);
-        let mut notes = Vec::from_iter(self.wanted.iter().filter(idle).map(|Pattern { written, .. }| {
+        let ways = Vec::from_iter(paths.iter().flat_map(|path| self.ways_to(path)));
+        let idle = |pattern: &&Pattern| !ways.iter().any(|way| pattern.matches(way)) && !unseen(pattern);
+        let idle = self.globs.iter().take(1).flat_map(|globs| &globs.wanted).filter(idle);
+        Ok(Vec::from_iter(idle.map(|Pattern { written, .. }| {
             format!("{written:?} of `content` matches no file on either side: it counts from the repository's root")
-        }));
-        let code: Vec<_> = base.changed(&cand).into_iter().filter(|it| self.has(it) && is_code(it)).collect();
-        if let Some(first) = code.first() {
-            let more = if code.len() > 1 { format!(" and {} more", code.len() - 1) } else { String::new() };
-            notes.push(format!(
-                "Code under `content` changed, and is not judged: {first:?}{more}. \"!{first}\" in `content` leaves it out"
-            ));
-        }
-        Ok(notes)
+        })))
     }
-}
-
-fn is_code(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| CODE.contains(&extension))
 }
 
 fn plain(path: &Path) -> &Path {

@@ -124,12 +124,15 @@ impl Git {
         lfs_storage.push(self.store.path().join("lfs"));
         let mut call = Call::new(&self.work_tree, &["-c"]);
         call.0.arg(lfs_storage).args(args);
+        self.writing_to_store(call).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.work_tree)
+    }
+
+    /// `call` reads this repository's objects, and writes any new ones to the store.
+    pub fn writing_to_store(&self, call: Call) -> Call {
         // Quoted, since a colon would otherwise split the path in two.
         let objects =
             self.common_dir.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-        call.env("GIT_DIR", &self.git_dir)
-            .env("GIT_WORK_TREE", &self.work_tree)
-            .env("GIT_OBJECT_DIRECTORY", self.store.path().join("objects"))
+        call.env("GIT_OBJECT_DIRECTORY", self.store.path().join("objects"))
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{objects}\""))
     }
 

@@ -18,7 +18,7 @@ struct Change {
     bytes: Vec<u8>,
 }
 
-/// `None` if the two have the same content. `prefix` is the path of their repository, if it is a submodule.
+/// `None` if the two have the same content, with the same dates. `prefix` is the path of their repository, if it is a submodule.
 pub fn graft(base: &Snapshot, cand: &Snapshot, content: &Content, prefix: &str) -> Result<Option<Snapshot>> {
     let git = &cand.git;
     let mut edited_submodules = base.edited_submodules.clone();
@@ -62,7 +62,10 @@ pub fn graft(base: &Snapshot, cand: &Snapshot, content: &Content, prefix: &str) 
     };
     let changed = changes(git, &base.tree, &cand.tree)?;
     let tree = apply(git, &base.tree, changed.iter().filter(|change| takes(change)))?;
-    if tree == base.tree && !differs {
+    if tree == base.tree
+        && !differs
+        && !is_redated(base, cand, |path| content.has(&format!("{prefix}{path}")))?
+    {
         return Ok(None);
     }
     let contents = |all: &BTreeMap<String, Snapshot>| {
@@ -83,6 +86,15 @@ pub fn graft(base: &Snapshot, cand: &Snapshot, content: &Content, prefix: &str) 
     let attributes_differ = changed.iter().any(|change| change.entry.path.ends_with(".gitattributes"));
     let filtered = attributes_differ.then(|| filtered(cand, content, prefix)).transpose()?;
     Ok(Some(Snapshot { git: git.clone(), commit, tree, edited, edited_submodules, filtered }))
+}
+
+/// Whether a commit that only one of the two has touches a path that `is_content`, as after a revert or a rebase.
+fn is_redated(base: &Snapshot, cand: &Snapshot, is_content: impl Fn(&str) -> bool) -> Result<bool> {
+    let (Some(old), Some(new)) = (&base.commit, &cand.commit) else { return Ok(false) };
+    let plainly = ["-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--root"];
+    let touched =
+        cand.git.call(&[&["log"], &plainly[..], &[&format!("{old}...{new}"), "--"]].concat()).text()?;
+    Ok(touched.split('\0').any(|path| !path.is_empty() && is_content(path)))
 }
 
 fn owned((path, snapshot): (&String, &Snapshot)) -> (String, Snapshot) {

@@ -9,32 +9,55 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use ground_gate_scenes::Build;
 
+use super::batch::{Batch, Outdated, Stamp};
 use super::cache::{Cache, Claim, Manifest};
 use super::workspace::Workspace;
 use super::{Repo, Source, blocking, checkout, git, log, site, times};
 use crate::process::Group;
+use crate::secrets::Secrets;
 
 const DEFAULT_TIMEOUT_S: u64 = 1800;
+/// How long a log is read after its build has ended. A daemon may keep it open.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 /// A disk with less than this free is named as the likely cause of a failure.
 const FULL_DISK_BYTES: u64 = 1 << 20;
 
 pub struct Job {
-    pub repo: Repo,
-    pub source: Source,
-    pub recipe: Build,
+    repo: Repo,
+    source: Source,
+    recipe: Build,
 }
 
 impl Job {
-    /// The entry for this build. A site that shows the day of its build has one for each day.
-    pub fn claim(&self) -> Result<Claim> {
+    pub fn new(repo: &Repo, source: &Source, recipe: &Build) -> Self {
+        Self { repo: repo.clone(), source: source.clone(), recipe: recipe.clone() }
+    }
+
+    pub(super) fn last_stamp(&self) -> Result<Option<Stamp>> {
         let cache = Cache::locate()?;
-        let (key, today) = (self.key(&cache)?, times::today()?);
-        let claim = cache.claim(key)?;
-        if !claim.is_dated(&today) {
-            return Ok(claim);
+        Ok(cache.claim(self.key(&cache)?)?.sound().and_then(|built| built.stamp))
+    }
+
+    /// The entry for this build, and whether `batch` can use it as it is. While another run serves what another batch
+    /// built, this one gets an entry beside it.
+    pub fn claim(&self, batch: &Batch) -> Result<(Claim, bool)> {
+        let cache = Cache::locate()?;
+        let (mut key, stamp) = (self.key(&cache)?, self.stamp(batch));
+        loop {
+            let claim = cache.claim(key)?;
+            if claim.sound().is_some_and(|built| built.stamp == stamp) {
+                return Ok((claim, true));
+            }
+            ensure!(stamp.is_none() || !batch.is_closed, Outdated);
+            if !claim.is_served()? {
+                return Ok((claim, false));
+            }
+            key = blake3::hash(key.as_bytes());
         }
-        drop(claim);
-        cache.claim(blake3::hash(format!("{key} {today:?}").as_bytes()))
+    }
+
+    fn stamp(&self, batch: &Batch) -> Option<Stamp> {
+        self.recipe.command.as_ref().map(|_| batch.stamp.clone())
     }
 
     /// Covers all that the gate hands to a build. Tags and a shallow clone's cut change what git tells it.
@@ -47,7 +70,8 @@ impl Job {
         Ok(blake3::hash(&serde_json::to_vec(&inputs)?))
     }
 
-    pub async fn make(self: &Arc<Self>, claim: &Arc<Claim>) -> Result<()> {
+    /// The log is written to `log_to` too, as it grows.
+    pub async fn make(self: &Arc<Self>, claim: &Arc<Claim>, batch: &Batch, log_to: &Path) -> Result<()> {
         self.step(claim, |_, claim| claim.clear()).await?;
         // With no command nothing sees the path, so the build need not wait for another.
         let dir = match self.recipe.command {
@@ -59,10 +83,10 @@ impl Job {
         let steps = async {
             // A step outlives a run that is given up, and keeps the workspace until it ends.
             let held = work.clone();
-            let began = self.step(claim, move |job, _| job.check_out(held.path())).await?;
-            self.run_command(&work, &claim.log()).await?;
-            let held = work.clone();
-            self.step(claim, move |job, claim| job.keep_output(held.path(), claim, began)).await
+            self.step(claim, move |job, _| job.check_out(held.path())).await?;
+            self.run_command(&work, [&claim.log(), log_to]).await?;
+            let (held, stamp) = (work.clone(), self.stamp(batch));
+            self.step(claim, move |job, claim| job.keep_output(held.path(), claim, stamp)).await
         };
         // Asked before the checkout goes and frees its space. A build on a full disk cannot even log why it failed.
         let outcome = steps.await.map_err(|error| match rustix::fs::statvfs(&claim.dir) {
@@ -86,21 +110,18 @@ impl Job {
         blocking(move || work(&job, &claim)).await
     }
 
-    /// Gives the day on which it did so.
-    fn check_out(&self, dir: &Path) -> Result<Vec<String>> {
-        let day = times::today()?;
+    fn check_out(&self, dir: &Path) -> Result<()> {
         checkout::check_out(&self.source.snapshot, dir)?;
-        if self.recipe.command.is_some() {
-            times::fix(dir)?;
-        }
-        Ok(day)
+        self.recipe.command.as_ref().map_or(Ok(()), |_| times::fix(dir))
     }
 
-    async fn run_command(&self, work: &Workspace, log_path: &Path) -> Result<()> {
-        let mut log = File::options().append(true).open(log_path)?;
+    async fn run_command(&self, work: &Workspace, [kept, shown]: [&Path; 2]) -> Result<()> {
+        let mut log = File::options().append(true).open(kept)?;
         let Some(script) = &self.recipe.command else {
             return Ok(writeln!(log, "There is no build command: the files are taken as they are.")?);
         };
+        let secrets = Secrets::find(&self.recipe.env, &self.repo.ignored_files());
+        let (mut log, closed) = log::pipe_to(vec![log, File::create(shown)?], secrets)?;
         writeln!(log, "$ {script}")?;
         let dir = folder_in(work.path(), "dir", self.recipe.dir.as_deref())?;
         let mut command = git::isolated("/bin/sh");
@@ -110,24 +131,26 @@ impl Job {
         let seconds = self.recipe.timeout_s.unwrap_or(DEFAULT_TIMEOUT_S);
         let mut group = Group::spawn(command.into(), None).context("cannot start the build command")?;
         work.hold_for(group.child.id().expect("a child that was not awaited has an id"))?;
-        let problem = match tokio::time::timeout(Duration::from_secs(seconds), group.child.wait()).await {
+        let ended = tokio::time::timeout(Duration::from_secs(seconds), group.child.wait()).await;
+        drop(group);
+        let _ = tokio::time::timeout(LAST_WORDS, closed).await;
+        let problem = match ended {
             Ok(Ok(status)) if status.success() => return Ok(()),
             Ok(status) => format!("the build command failed with {}", status?),
             Err(_) => {
                 format!("the build command took more than {seconds} s (`timeout_s` in [build] allows more)")
             }
         };
-        Err(anyhow!("{problem}. Its log ends:{}", log::tail(log_path)?))
+        Err(anyhow!("{problem}. From its log:{}", log::excerpt(kept)?))
     }
 
-    fn keep_output(&self, checkout: &Path, claim: &Claim, day: Vec<String>) -> Result<()> {
+    fn keep_output(&self, checkout: &Path, claim: &Claim, stamp: Option<Stamp>) -> Result<()> {
         let output = folder_in(checkout, "output", self.recipe.output.as_deref())?;
         site::copy(&output, &claim.site()).context("cannot copy the site to the cache")?;
         let name = self.recipe.output.as_deref().unwrap_or(".");
         let checksum =
             site::checksum(&claim.site()).with_context(|| format!("the output {name:?} is not a site"))?;
-        let shows_day = (self.recipe.command.is_some() && times::shows(&claim.site(), &day)).then_some(day);
-        claim.finish(&Manifest { source: self.source.side(), checksum, shows_day })
+        claim.finish(&Manifest { source: self.source.side(), checksum, stamp })
     }
 }
 

@@ -62,6 +62,17 @@ impl Listing {
         paths.filter(|path| entry(self, path) != entry(other, path)).collect()
     }
 
+    /// Each symbolic link that stays in the source, with the path that it leads to.
+    pub(super) fn links(&self) -> Result<BTreeMap<String, String>> {
+        let mut links = BTreeMap::new();
+        for (path, Blob { git, entry }) in self.0.iter().filter(|(_, blob)| blob.entry.is_link()) {
+            let target = git.call(&["cat-file", "blob", &entry.id]).text()?;
+            let inside = normalise(&format!("{path}/../{target}")).filter(|_| !target.starts_with('/'));
+            links.extend(inside.map(|target| (path.clone(), target)));
+        }
+        Ok(links)
+    }
+
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let mut found = None;
         self.read_each(&[path], |_, bytes| found = Some(bytes.to_vec()))?;

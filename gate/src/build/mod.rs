@@ -1,18 +1,22 @@
-//! Turns a commit or the working tree into a folder of files, outside the user's repository and at most once.
+//! Turns a commit or the working tree into a folder of files, outside the user's repository.
 
+mod batch;
 mod bisection;
 mod cache;
 mod checkout;
+mod code;
 mod content;
 mod git;
 mod graft;
 mod job;
 mod listing;
 mod log;
+mod merging;
 mod message;
 mod repo;
 mod site;
 mod snapshot;
+mod squash;
 mod times;
 mod trailers;
 mod workspace;
@@ -25,17 +29,16 @@ use anyhow::{Context, Result, ensure};
 use ground_gate_reports::Side;
 use ground_gate_scenes::Build;
 
+pub use batch::{Batch, Outdated};
 pub use bisection::Bisection;
-use cache::Claim;
 pub use cache::{Cache, Pruned, Summary};
-pub(crate) use content::{CODE, Content};
+pub(crate) use content::Content;
 use job::Job;
 pub use listing::{ChangedLine, Listing, changed_lines};
 pub use repo::{Repo, Source, WORKTREE};
 pub(crate) use site::checksum;
-pub use site::{copy, walk};
-pub use trailers::Declarations;
-pub(crate) use trailers::perceptual_limit;
+pub use site::{copy, save, walk};
+pub(crate) use trailers::{Key, Trailer, Trailers, perceptual_limit};
 
 /// A site to serve. The cache keeps it for as long as this lives.
 #[derive(Debug)]
@@ -43,7 +46,7 @@ pub struct Built {
     pub site: PathBuf,
     /// Whether it was built earlier.
     pub cached: bool,
-    _lease: Option<File>,
+    _lease: Option<[File; 2]>,
 }
 
 /// The context of every error in checking out or building one source, as opposed to using the cache.
@@ -64,22 +67,26 @@ pub fn ready(dir: &Path) -> Result<(Built, Side)> {
     Ok((Built { site, cached: false, _lease: None }, side))
 }
 
-/// Builds `source`, or finds it in the cache. The build's log is copied to `log_to`, on failure too.
-pub async fn build(repo: &Repo, source: &Source, recipe: &Build, log_to: &Path) -> Result<Built> {
-    let job = Job { repo: repo.clone(), source: source.clone(), recipe: recipe.clone() };
+/// Builds `source`, or finds that `batch` has built it. The build's log is copied to `log_to`, on failure too.
+pub async fn build(
+    repo: &Repo,
+    (source, recipe): (&Source, &Build),
+    batch: &Batch,
+    log_to: &Path,
+) -> Result<Built> {
+    let (job, own) = (Job::new(repo, source, recipe), batch.clone());
     let (job, claim, cached) = blocking(move || {
-        let claim = job.claim()?;
-        let cached = claim.is_sound();
+        let (claim, cached) = job.claim(&own)?;
         Ok((Arc::new(job), Arc::new(claim), cached))
     })
     .await?;
 
-    let outcome = if cached { Ok(()) } else { job.make(&claim).await };
-    let copied =
-        fs::create_dir_all(log_to.parent().unwrap_or(log_to)).and_then(|()| fs::copy(claim.log(), log_to));
+    let outcome = if cached { Ok(()) } else { job.make(&claim, batch, log_to).await };
+    let copied = fs::copy(claim.log(), log_to);
     outcome.context(BuildFailed(source.side().name))?;
     copied.with_context(|| format!("cannot write the build's log to {}", log_to.display()))?;
-    Ok(Built { site: claim.site(), cached, _lease: Arc::into_inner(claim).map(Claim::into_lease) })
+    let (site, claim) = (claim.site(), Arc::into_inner(claim).expect("every step has ended"));
+    Ok(Built { site, cached, _lease: Some(claim.into_lease()?) })
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

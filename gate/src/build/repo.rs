@@ -1,6 +1,6 @@
 //! The user's repository, and the sources that names in it resolve to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -37,8 +37,22 @@ impl Source {
             commit: self.snapshot.commit.clone(),
             subject: self.subject.clone(),
             content: self.snapshot.content(),
+            tree: Some(self.snapshot.tree.clone()),
             log: None,
         }
+    }
+
+    pub(crate) fn is_worktree(&self) -> bool {
+        self.name == WORKTREE
+    }
+
+    pub(crate) fn has_files_of(&self, other: &Self) -> bool {
+        let is_plain = |source: &Self| source.snapshot.edited_submodules.is_empty();
+        self.snapshot.tree == other.snapshot.tree && is_plain(self) && is_plain(other)
+    }
+
+    pub(super) fn named(self, name: String) -> Self {
+        Self { name, ..self }
     }
 }
 
@@ -92,6 +106,28 @@ impl Repo {
     /// Every file of `source`.
     pub fn list(&self, source: &Source) -> Result<Listing> {
         Listing::of(&source.snapshot)
+    }
+
+    /// To files that git tracks.
+    pub(crate) fn has_uncommitted_edits(&self) -> bool {
+        self.git
+            .call(&["status", "--porcelain", "--untracked-files=no"])
+            .bytes()
+            .is_ok_and(|it| !it.is_empty())
+    }
+
+    /// The ignored files of the working tree, less those in ignored folders.
+    pub(crate) fn ignored_files(&self) -> Vec<PathBuf> {
+        let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let listing = self.git.call(&args).text().unwrap_or_default();
+        let (folders, files): (Vec<_>, Vec<_>) =
+            listing.split_terminator('\0').partition(|it| it.ends_with('/'));
+        // A folder that ignores itself, as a report's does, is listed with what it holds.
+        let is_loose = |file: &&str| {
+            let ignores_itself = |folder: &str| files.contains(&&*format!("{folder}.gitignore"));
+            !folders.iter().any(|folder| file.starts_with(folder) && ignores_itself(folder))
+        };
+        files.iter().copied().filter(is_loose).map(|file| self.root().join(file)).collect()
     }
 
     /// `git log`, with nothing that the user's config would add.

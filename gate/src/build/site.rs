@@ -49,6 +49,14 @@ fn hash_file(path: &Path) -> Result<[u8; 32]> {
     Ok(blake3::Hasher::new().update(&start).update_reader(file)?.finalize().into())
 }
 
+/// Copies a site that has passed to a folder of the user's, which must be new or empty.
+pub fn save(site: &Path, to: &Path) -> Result<()> {
+    let _ = fs::remove_dir(to);
+    let copied =
+        fs::create_dir_all(to.parent().unwrap_or(to)).map_err(Into::into).and_then(|()| copy(site, to));
+    copied.with_context(|| format!("cannot save the site to {}", to.display()))
+}
+
 /// Copies the canonical folder `from` to `to`. Links stay links.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir(to)?;

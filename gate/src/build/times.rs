@@ -1,6 +1,6 @@
-//! Keeps the time of a checkout, and the day of a build, from making two builds differ.
+//! Keeps the time of a checkout from making two builds differ, and tells the day.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -48,14 +48,4 @@ pub fn today() -> Result<Vec<String>> {
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     };
     [day(&["-u", "+%F"]), day(&["+%F"])].into_iter().collect()
-}
-
-/// Whether a page of `site` holds one of `days`. It may then have read the clock, or the time at which a file was
-/// created, which cannot be set.
-pub fn shows(site: &Path, days: &[String]) -> bool {
-    let is_page = |path: &Path| path.extension().is_some_and(|it| it == "html") && !path.is_symlink();
-    let pages = walk(site).flatten().filter(|entry| is_page(entry.path()));
-    pages
-        .filter_map(|page| fs::read_to_string(page.path()).ok())
-        .any(|text| days.iter().any(|day| text.contains(day)))
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use anstream::eprintln;
 use anyhow::{Result, ensure};
 use ground_gate_reports::{Class, Verdict, plain};
 

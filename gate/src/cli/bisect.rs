@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use anstream::println;
 use anyhow::{Context, Result, ensure};
 use ground_gate_reports::{Report, Side, Verdict, plain};
 
 use super::run::{Args, gate};
-use crate::build::{Bisection, BuildFailed, WORKTREE};
+use crate::build::{Batch, Bisection, BuildFailed, WORKTREE};
 use crate::process::Scratch;
+use crate::run::Search;
 
 /// The runs of one search, each with a folder of its own.
 struct Runs {
@@ -46,8 +48,11 @@ fn describe(side: &Side) -> String {
 /// PASS if it names one commit, and INCOMPLETE if skipped commits leave several.
 pub async fn run(mut args: Args) -> Result<Verdict> {
     ensure!(
-        args.base_dist.is_none() && args.cand_dist.is_none() && args.shard.is_none(),
-        "bisect builds commits: leave out --base-dist, --cand-dist and --shard"
+        args.base_dist.is_none()
+            && args.cand_dist.is_none()
+            && args.shard.is_none()
+            && args.save_site.is_none(),
+        "bisect builds commits: leave out --base-dist, --cand-dist, --shard and --save-site"
     );
     let place = args.place.find()?;
     let (folder, _) = args.output.claim(&place.root, "bisect")?;
@@ -64,6 +69,10 @@ pub async fn run(mut args: Args) -> Result<Verdict> {
     );
     let mut bisection = Bisection::start(repo, &good, &bad)?;
     args.base.clone_from(&good);
+    // A trailer late in the range must not leave the commits before it under stricter terms.
+    args.search = Some(Search { batch: Batch::new(Some(repo), &bad)?, last: repo.resolve(&bad)? });
+    // Each commit is judged by one config, the user's own.
+    args.config_change.get_or_insert(true);
     let mut runs = Runs { args, folders: Scratch::new_in(&std::env::temp_dir())? };
 
     let mut earliest = runs.gate(&bad).await?;
@@ -74,10 +83,6 @@ pub async fn run(mut args: Args) -> Result<Verdict> {
     );
     // Only what is broken now matters, whatever else broke and was mended on the way.
     runs.args.what.only = failures(&earliest);
-    // A trailer late in the range must not leave the commits before it under a stricter class.
-    runs.args.class = Some(earliest.options.class);
-    runs.args.any_counts = Some(earliest.options.any_counts.is_some());
-    runs.args.intended = Some(earliest.options.intended.iter().map(|each| each.name.clone()).collect());
     let at_base = runs.gate(&good).await?.verdict;
     ensure!(
         at_base == Verdict::Pass,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anstream::println;
 use ground_gate_reports::Verdict;
 use indicatif::{HumanBytes, HumanDuration};
 

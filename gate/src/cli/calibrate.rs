@@ -1,5 +1,6 @@
 //! `ground-gate calibrate`.
 
+use anstream::println;
 use anyhow::{Result, ensure};
 use ground_gate_reports::{Verdict, plain};
 

@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anstream::println;
 use anyhow::{Context, Result, ensure};
 use clap::{Args as _, FromArgMatches};
 use ground_gate_reports::{Report, Verdict, ViewRow, plain};

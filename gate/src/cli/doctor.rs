@@ -2,6 +2,7 @@
 
 mod self_test;
 
+use anstream::println;
 use anyhow::{Context, Result, ensure};
 use ground_gate_reports::{Verdict, plain};
 use ground_gate_scenes::{Config, Plan, Selection};

@@ -9,6 +9,9 @@ use ground_gate_scenes::{Backend, Selection, Suite, unknown_name};
 use crate::browser::{FORCE_SOFTWARE, Launch};
 use crate::run::{Browsing, Place};
 
+/// Of a report's folder, in characters.
+const LONGEST_NAME: usize = 60;
+
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Where {
     /// The site's repository [default: the one that holds this folder]
@@ -130,7 +133,12 @@ impl Output {
             return Ok((Folder::claim(out)?, label.into()));
         }
         let name = label.replace(|c: char| !(c.is_alphanumeric() || "-_.".contains(c)), "-");
-        let name: String = name.trim_matches(['.', '-']).chars().take(60).collect();
+        let name = Vec::from_iter(name.trim_matches(['.', '-']).chars());
+        let name = match name.len() {
+            0..=LONGEST_NAME => String::from_iter(name),
+            // Its end says which shard it is.
+            all => [&name[..30], &['.'; 2], &name[all - 28..]].concat().into_iter().collect(),
+        };
         ensure!(!name.is_empty(), "--label needs a letter or a digit in it");
         let here = std::env::current_dir().unwrap_or_default();
         let reports = root.strip_prefix(here).unwrap_or(root).join(".ground-gate");

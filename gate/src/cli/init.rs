@@ -1,9 +1,14 @@
-//! `ground-gate init`: writes a config for the site that it finds, and never overwrites a file.
+//! `ground-gate init`: writes a config for the site that it finds, and replaces no file.
 
 mod content;
+mod deploys;
+mod generators;
+mod jobs;
 mod package;
 mod quartz;
+mod rewire;
 mod script;
+mod setup;
 mod site;
 mod template;
 mod tools;
@@ -14,16 +19,15 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
 use ground_gate_reports::{Verdict, plain};
-use ground_gate_scenes::Config;
 use include_dir::{Dir, DirEntry};
 
 use site::{Kind, Site};
 use tree::{Tree, spelled};
 
 const CONFIG: &str = "ground-gate.toml";
-const WORKFLOW: &str = ".github/workflows/ground-gate.yml";
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -39,7 +43,7 @@ pub struct Args {
     /// Add a `ground-gate` target to the Makefile
     #[arg(long)]
     make: bool,
-    /// Add a GitHub workflow that deploys only what the gate has passed
+    /// Put the gate in front of the deploy in your GitHub workflow, or add one that deploys what has passed
     #[arg(long)]
     workflow: bool,
 }
@@ -56,7 +60,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
     }
     let Some((site, others)) = sites.split_first() else {
         bail!(
-            "found no site in {}: init looks for Quartz, Astro, Vite, Storybook, a build script that writes \
+            "found no site in {}: init looks for Quartz, Astro, Vite, Hugo, Jekyll, Storybook, a build script that writes \
              pages, or an index.html that git does not ignore. Name the site's folder with --repo, or write {CONFIG} by hand \
              (`ground-gate schema` describes it)",
             tree.root.join(&tree.start).display()
@@ -87,7 +91,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
         add_make_target(&tree.root)?;
     }
     if args.workflow {
-        next.extend(add_workflow(&tree, site)?);
+        next.extend(workflow::add(&tree, site)?);
     }
     if !tree.in_git {
         next.push("Run `git init` and commit the site: the gate compares commits.".into());
@@ -95,27 +99,8 @@ pub async fn run(args: Args) -> Result<Verdict> {
     next.push("Run `ground-gate run` to compare the working tree with HEAD.".into());
 
     println!("\nNext:");
-    next.iter().for_each(|step| say(&format!("- {step}")));
+    next.iter().for_each(|step| format!("- {step}").lines().for_each(say));
     Ok(Verdict::Pass)
-}
-
-/// Gives what is left for the user to do. The deploy job builds as the config does, whoever wrote that.
-fn add_workflow(tree: &Tree, site: &Site) -> Result<Vec<String>> {
-    let config = Config::load(&tree.root.join(CONFIG)).ok();
-    let build = config.as_ref().map_or(&site.build, |(config, _)| &config.build);
-    if !create(&tree.root, WORKFLOW.as_ref(), workflow::workflow(tree, build).as_bytes())? {
-        return Ok(Vec::new());
-    }
-    let mut next = vec![format!("In {WORKFLOW}, replace OWNER.")];
-    if config.is_none() {
-        next.push(format!("{CONFIG} cannot be read: mend it, and make the deploy job build as it does."));
-    }
-    if build.command.as_ref().is_some_and(|command| command.contains("GROUND_GATE_REPO")) {
-        next.push(format!(
-            "In both jobs of {WORKFLOW}, check out what `command` needs from outside the commit."
-        ));
-    }
-    Ok(next)
 }
 
 /// The edits to the user's own files that the ground needs.

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use ground_gate_reports::{Shard, Verdict, plain};
-use ground_gate_scenes::{Suite, View};
+use ground_gate_scenes::{Plan, Suite, View};
 
 use super::flags;
 use crate::run::early_plan;
@@ -31,7 +31,7 @@ pub async fn run(args: Args) -> anyhow::Result<Verdict> {
     let selection = args.what.selection()?;
     let mut plan = early_plan(&project.config, &selection)?;
     if let Some(Shard { index, count }) = args.shard {
-        plan.keep_shard(index, count);
+        Plan::keep_shard([&mut plan], index, count);
     }
     let poses =
         plan.exact.iter().flat_map(|view| view.case.poses().into_iter().map(move |pose| (view, pose)));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anstream::println;
 use anyhow::{Result, bail, ensure};
 use ground_gate_reports::{Folder, Report, Verdict, append_job_summary, folder_of, load, merge, summary};
 
@@ -23,10 +24,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
     );
     let folder = Folder::claim(&args.out)?;
     let published = join(&args.shards, &folder).and_then(|report| Ok((folder.publish(&report)?, report)));
-    let (path, report) = published.inspect_err(|error| {
-        // Report the first error, even if writing it to the folder fails too.
-        let _ = folder.publish_failure(&format!("{error:#}"));
-    })?;
+    let (path, report) = super::ending::Unfinished::new(&folder).end(published)?;
     append_job_summary(&report)?;
     println!("{}", summary(&report, &path));
     Ok(report.verdict)

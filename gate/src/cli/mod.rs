@@ -1,5 +1,8 @@
 //! The command line: one module a command, and the one place where outcomes become exit codes.
+//!
+//! Commands print with anstream's macros, which do not panic on a closed pipe.
 
+mod accept;
 mod audit;
 mod bisect;
 mod cache;
@@ -7,6 +10,7 @@ mod calibrate;
 mod compare;
 mod demo;
 mod doctor;
+mod ending;
 mod flags;
 mod init;
 mod list;
@@ -18,6 +22,7 @@ mod trial;
 
 use std::process::ExitCode;
 
+use anstream::println;
 use clap::{CommandFactory, Parser};
 use ground_gate_reports::Verdict;
 use tokio::signal::unix::{SignalKind, signal};
@@ -30,6 +35,8 @@ use tokio::signal::unix::{SignalKind, signal};
 enum Command {
     /// Build two commits, drive both in Chrome, and give a verdict
     Run(run::Args),
+    /// Declare the changes that the last run failed, in a new commit
+    Accept(accept::Args),
     /// Compare two PNG or two EXR files
     Compare(compare::Args),
     /// Judge and render a stored report.json again, without a browser
@@ -62,6 +69,7 @@ impl Command {
     async fn run(self) -> anyhow::Result<Verdict> {
         match self {
             Self::Run(args) => run::run(args).await,
+            Self::Accept(args) => accept::run(args).await,
             Self::Compare(args) => compare::run(args).await,
             Self::Report(args) => report::run(args).await,
             Self::Merge(args) => merge::run(args).await,
@@ -74,7 +82,9 @@ impl Command {
             Self::List(args) => list::run(args).await,
             Self::Cache(args) => cache::run(args).await,
             Self::Completions { shell } => {
-                clap_complete::generate(shell, &mut Self::command(), "ground-gate", &mut std::io::stdout());
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "ground-gate", &mut script);
+                println!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(Verdict::Pass)
             }
             Self::Schema => {
@@ -88,7 +98,9 @@ impl Command {
     async fn run_until_signalled(self) -> anyhow::Result<Verdict> {
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut hangup = signal(SignalKind::hangup())?;
         tokio::select! {
+            _ = hangup.recv() => anyhow::bail!("the terminal closed before a verdict"),
             outcome = self.run() => outcome,
             _ = interrupt.recv() => anyhow::bail!("interrupted before a verdict"),
             _ = terminate.recv() => anyhow::bail!("terminated before a verdict"),
@@ -98,7 +110,17 @@ impl Command {
 
 pub fn main() -> ExitCode {
     crate::memory::return_freed_frames();
-    let command = Command::parse();
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        Err(error) if !error.use_stderr() || std::env::args_os().len() < 2 => error.exit(),
+        Err(error) => {
+            let message = error.to_string();
+            let message = message.trim_start_matches("error: ");
+            ending::withdraw_report(message);
+            ending::tell_failure(message);
+            return ExitCode::from(2);
+        }
+    };
     let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(command.run_until_signalled());
         runtime.shutdown_background();
@@ -109,7 +131,7 @@ pub fn main() -> ExitCode {
         Ok(Verdict::Fail) => 1,
         Ok(Verdict::Incomplete) => 3,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            ending::tell_failure(&format!("{error:#}"));
             2
         }
     })

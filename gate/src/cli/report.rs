@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use anstream::println;
 use anyhow::{Result, bail};
 use ground_gate_reports::{
-    Class, Folder, Intended, PerfRule, Report, Verdict, ViewRow, append_job_summary, folder_of, load, summary,
+    Class, Folder, Intended, PerfRule, Report, Verdict, append_job_summary, folder_of, load, summary,
 };
 use ground_gate_scenes::{ViewName, unknown_name};
 
 use super::flags;
 use crate::judge::perf::judge_row;
 use crate::judge::{Allowance, view};
+use crate::run::is_named;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -47,10 +49,17 @@ pub async fn run(args: Args) -> Result<Verdict> {
         report.options.intended_within = Some((limit, "--intended-within".into()));
         report.views.iter_mut().for_each(|row| row.rerun += &format!(" --intended-within {limit}"));
     }
+    if let Some(own) = &mut report.base_options {
+        own.any_counts = args.any_counts.map_or(own.any_counts.take(), |_| report.options.any_counts.clone());
+        (own.class, own.perf_rule) =
+            (args.class.unwrap_or(own.class), args.perf_rule.unwrap_or(own.perf_rule));
+        own.intended_within.clone_from(&report.options.intended_within);
+    }
     judge_views(&mut report, args.class, args.intended.as_deref().map(flags::names))?;
     report.options.perf_rule = args.perf_rule.unwrap_or(report.options.perf_rule);
     for row in &mut report.perf {
-        judge_row(row, &report.options, report.machine.software);
+        let options = report.base_options.as_ref().filter(|_| row.by_base_config).unwrap_or(&report.options);
+        judge_row(row, options, report.machine.software);
     }
     report.verdict = report.overall();
     let path =
@@ -60,12 +69,8 @@ pub async fn run(args: Args) -> Result<Verdict> {
     Ok(report.verdict)
 }
 
-fn is_named(row: &ViewRow, name: &ViewName) -> bool {
-    name.is_any_of(&[&row.case, &row.name], row.page.as_ref().map(|page| page.url.as_str()))
-}
-
 fn judge_views(report: &mut Report, class: Option<Class>, intended: Option<Vec<String>>) -> Result<()> {
-    let Report { views, options, .. } = report;
+    let Report { views, options, base_options, .. } = report;
     let before = options.class;
     if let Some(class) = class {
         (options.class, options.class_from) = (class, "--class".into());
@@ -92,7 +97,10 @@ fn judge_views(report: &mut Report, class: Option<Class>, intended: Option<Vec<S
         if options.class != before {
             row.rerun += &format!(" --class {}", options.class);
         }
-        view::settle(row, Allowance::of(options));
+        view::settle(
+            row,
+            Allowance::of(base_options.as_ref().filter(|_| row.by_base_config).unwrap_or(options)),
+        );
     }
     Ok(())
 }

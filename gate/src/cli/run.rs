@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use ground_gate_reports::{Class, PerfRule, Report, Shard, Verdict, append_job_summary, summary};
+use anstream::println;
+use anyhow::{Result, ensure};
+use ground_gate_reports::{Class, Folder, PerfRule, Report, Shard, Verdict, append_job_summary, summary};
 
-use super::{flags, progress};
+use super::ending::Unfinished;
+use super::{accept, flags, progress};
 use crate::build::WORKTREE;
-use crate::run::{self, MoreFlags, Origin, Request};
+use crate::run::{self, MoreFlags, Origin, Request, Search};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -39,6 +41,9 @@ pub struct Args {
     /// Let the counts of drawn elements differ; pixels are still judged [default: the commits' Gate-Any-Counts]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
     pub any_counts: Option<bool>,
+    /// Let the config judge less than the base's did [default: the commits' Gate-Config-Change]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::BoolishValueParser::new())]
+    pub config_change: Option<bool>,
     /// Claims that must hold, such as home:gpuMs=win; or =same, or =zero [default: the commits' Gate-Expect]
     #[arg(long, value_delimiter = ',', value_name = "CLAIMS")]
     pub expect: Option<Vec<String>>,
@@ -60,12 +65,17 @@ pub struct Args {
     /// Open fewer views at once if they would take more megabytes than this [default: half of the memory]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..))]
     pub memory: Option<u64>,
-    /// Load the base even where an earlier run saw what it draws, and remember nothing
+    /// Build and load both sides, whatever earlier runs made and saw, and remember no picture
     #[arg(long)]
     pub fresh: bool,
     /// Run only part I of N; `merge` joins the reports
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<Shard>,
+    /// On a PASS, copy the candidate's built files to this new folder, to be deployed
+    #[arg(long, value_name = "DIR", conflicts_with = "shard")]
+    pub save_site: Option<PathBuf>,
+    #[arg(skip)]
+    pub(crate) search: Option<Search>,
     #[command(flatten)]
     pub output: flags::Output,
     #[command(flatten)]
@@ -109,31 +119,46 @@ impl Args {
             browsing: self.browser.browsing()?,
             rerun_flags: valued
                 .chain(self.any_counts.map(|any| format!("--any-counts={any}")))
+                .chain(self.config_change.map(|is| format!("--config-change={is}")))
                 .chain(self.browser.allow_software.then(|| "--allow-software".into()))
                 .chain(self.browser.force_software.then(|| "--force-software".into()))
                 .collect(),
         })
     }
 
-    fn default_label(&self) -> String {
+    /// Takes the report's folder, and gives its label. `root` is the repository's.
+    pub fn claim(&self, root: &Path) -> Result<(Folder, String)> {
         let name = |name: &str, dist: &Option<PathBuf>| {
             let folder = dist.as_deref().map(|dir| dir.file_name().map_or(Path::new("dist"), Path::new));
             folder.map_or(name.to_owned(), |folder| folder.display().to_string())
         };
         let part =
             self.shard.map(|Shard { index, count }| format!("-{index}-of-{count}")).unwrap_or_default();
-        format!("{}-vs-{}{part}", name(&self.base, &self.base_dist), name(&self.cand, &self.cand_dist))
+        let sides = format!("{}-vs-{}", name(&self.base, &self.base_dist), name(&self.cand, &self.cand_dist));
+        self.output.claim(root, &(sides + &part))
     }
 }
 
 /// Runs the gate and publishes its report. Gives the report and the path of `report.md`.
 pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
-    let place = args.place.find()?;
-    let (folder, label) = args.output.claim(&place.root, &args.default_label())?;
+    let place = args.place.find();
+    let root = match place {
+        Err(error) if args.output.out.is_none() => return Err(error),
+        _ => place.as_ref().map(|place| place.root.clone()).unwrap_or_default(),
+    };
+    let (folder, label) = args.claim(&root)?;
+    if args.search.is_none() {
+        accept::note_last_report(&root, folder.path());
+    }
+    let unfinished = Unfinished::new(&folder);
     let attempt = async {
-        let mut project = place.open()?;
+        let mut project = place?.open()?;
         let perf = &mut project.config.perf;
         perf.time_allowance_s = args.time_allowance.map(f64::from).or(perf.time_allowance_s);
+        if let Some(dir) = &args.save_site {
+            let is_free = dir.read_dir().map_or(!dir.exists(), |mut entries| entries.next().is_none());
+            ensure!(is_free, "--save-site {} holds files already: name a new or empty folder", dir.display());
+        }
         let more = MoreFlags {
             any_counts: args.any_counts,
             intended_within: args.intended_within,
@@ -142,17 +167,16 @@ pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
             jobs: args.jobs.map(usize::from),
             memory_mb: args.memory,
             fresh: args.fresh,
+            config_change: args.config_change,
+            save_site: args.save_site.clone(),
+            search: args.search.clone(),
         };
-        run::run_with(&project, &args.request(label)?, &more, folder.staging(), &progress::listener()).await
+        let report =
+            run::run(&project, (&args.request(label)?, &more), folder.staging(), &progress::listener())
+                .await?;
+        anyhow::Ok(folder.publish(&report).map(|path| (report, path))?)
     };
-    match attempt.await {
-        Ok(report) => Ok((folder.publish(&report).map(|path| (report, path)))?),
-        Err(error) => {
-            // The first error is the one to report, even if the folder cannot say so.
-            let _ = folder.publish_failure(&format!("{error:#}"));
-            Err(error)
-        }
-    }
+    unfinished.end(attempt.await)
 }
 
 pub async fn run(args: Args) -> Result<Verdict> {

@@ -162,7 +162,7 @@ fn flat_canvases(pose: &Pose) -> impl Iterator<Item = Reason> {
     canvases.filter(|canvas| canvas.visible && canvas.drawn && canvas.is_gpu()).map(blank)
 }
 
-fn is_blank(pose: &Pose) -> bool {
+pub(crate) fn is_blank(pose: &Pose) -> bool {
     pose.judged().all(|shot| shot.flat || shot.role == Role::Icon)
 }
 

@@ -123,6 +123,16 @@ impl Coverage {
         let is_sound = stopped.is_none() && poses.iter().chain(rest).all(|pose| pose.flickered.is_none());
         is_sound.then(|| blake3::hash(all.as_bytes()))
     }
+
+    /// The most that the page scrolled sideways at any pose.
+    pub fn sideways(&self) -> u32 {
+        let poses = self.poses.iter().chain(&self.rest);
+        poses.filter_map(|pose| Some(pose.scrolling?.sideways)).max().unwrap_or(0)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.poses.iter().chain(&self.rest).all(super::certify::is_blank)
+    }
 }
 
 /// The page at one capture.

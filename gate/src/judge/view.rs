@@ -189,6 +189,7 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
                 | Reason::FrameDiffers { .. }
                 | Reason::Scrolls { .. }
                 | Reason::Title { .. }
+                | Reason::BrokenLinks { .. }
                 | Reason::Leaves { .. }
                 | Reason::PastIntended { .. }
                 | Reason::Distribution { .. }
@@ -223,6 +224,8 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
             }),
         );
         row.because.extend(row.title.clone().map(|[base, candidate]| Reason::Title { base, candidate }));
+        let to = row.broken_links.clone();
+        row.because.extend((!to.is_empty()).then_some(Reason::BrokenLinks { to }));
         row.because.extend(row.scrolling.iter().map(|&change| Reason::Scrolls { change }));
         row.because.extend(
             row.first_differing_frame.map(|frame| Reason::FrameDiffers { frame, class: allowance.class }),
@@ -242,6 +245,13 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
     row.because.sort_by_key(|reason| std::cmp::Reverse(reason.verdict()));
     row.verdict = worst(&row.because);
     row.reasons = row.because.iter().map(Reason::to_string).collect();
+}
+
+/// The verdict that the row would have if it were declared INTENDED, or if it were not.
+pub(crate) fn verdict_if(row: &ViewRow, intended: bool, allowance: Allowance) -> Verdict {
+    let mut row = ViewRow { intended, ..row.clone() };
+    settle(&mut row, allowance);
+    row.verdict
 }
 
 /// The worst of the screenshots and canvases, if that is past `limit`. One with no measure, as after a change of size, is.
@@ -275,6 +285,7 @@ fn remedy(row: &ViewRow, allowance: Allowance) -> Remedy {
             && row.first_differing_frame.is_none()
             && row.scrolling.is_empty()
             && row.title.is_none()
+            && row.broken_links.is_empty()
     });
     let name = row.page.as_ref().map_or(&row.case, |page| &page.url);
     least.map_or_else(|| Remedy::Intended { case: name.clone() }, |(remedy, _)| remedy)

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use crate::build::walk;
 
-/// What would end a path, or split a list of names.
-const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b',').add(b'?').add(b'\\');
+/// What would end a path, split a list of names, or make a name a glob.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'*').add(b',').add(b'?').add(b'\\');
 
 #[derive(Deserialize)]
 struct StoryIndex {
@@ -49,7 +49,8 @@ pub(super) fn url_of(file: &Path) -> String {
 }
 
 pub(super) fn is_html(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "html" || extension == "htm")
+    file.extension()
+        .is_some_and(|extension| ["html", "htm"].iter().any(|own| extension.eq_ignore_ascii_case(own)))
 }
 
 /// The URL of each page, as a visitor of GitHub Pages has it, with its file.

@@ -139,12 +139,30 @@ pub(super) fn linking_to(
     Ok(found)
 }
 
+fn base_of(tags: &[StartTag<()>], at: Url) -> Url {
+    let base =
+        tags.iter().filter(|tag| tag.name.as_slice() == b"base").find_map(|tag| attribute(tag, "href"));
+    base.and_then(|href| at.join(&href).ok()).unwrap_or(at)
+}
+
+/// The links that a visitor can follow to the page's own origin, each as it is written and with its path.
+pub(super) fn anchors(html: &[u8], at: &Url) -> Vec<(String, String)> {
+    let tags = tags(html);
+    let base = base_of(&tags, at.clone());
+    let written = tags.iter().filter(|tag| matches!(tag.name.as_slice(), b"a" | b"area"));
+    // A template in the page has links that a script fills in.
+    let written = written.filter_map(|tag| attribute(tag, "href")).filter(|href| !href.contains('{'));
+    let own = |href: String| {
+        let url = base.join(&href).ok().filter(|url| url.origin() == at.origin())?;
+        Some((href, url.path().into()))
+    };
+    written.filter_map(own).collect()
+}
+
 /// A page's links within its site. That has the host of `domain`, or the one that the page calls its own.
 fn links(html: &[u8], at: Url, domain: &str) -> Vec<Url> {
     let tags = tags(html);
-    let base =
-        tags.iter().filter(|tag| tag.name.as_slice() == b"base").find_map(|tag| attribute(tag, "href"));
-    let base = base.and_then(|href| at.join(&href).ok()).unwrap_or(at);
+    let base = base_of(&tags, at);
     let own = tags.iter().filter(|tag| is(tag, "rel", "canonical") || is(tag, "property", "og:url"));
     let own = own.filter_map(|tag| base.join(&attribute(tag, "href").or(attribute(tag, "content"))?).ok());
     let hosts = Vec::from_iter(own.chain(ORIGIN.parse()).filter_map(|url| url.host_str().map(str::to_owned)));

@@ -1,5 +1,6 @@
 //! The pages of a run's builds: which there are, and which were added, removed or lead elsewhere.
 
+mod broken;
 mod find;
 mod links;
 
@@ -7,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ground_gate_scenes::Config;
+use ground_gate_scenes::{Config, Route};
+use ground_gate_server::Site;
 use percent_encoding::percent_decode_str;
 
 /// How many pages of the base are asked what problems a new page may share.
@@ -34,6 +36,8 @@ pub(crate) struct Pages {
     candidate: Files,
     /// By the canonical URL of each page that the candidate has lost under any spelling.
     linked_from: BTreeMap<String, Vec<String>>,
+    /// By the canonical URL of the page that has them.
+    broken_links: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Pages {
@@ -45,7 +49,7 @@ impl Pages {
             committed: find::pages(committed)?,
             base: find::pages(base)?,
             candidate: find::pages(cand)?,
-            linked_from: BTreeMap::new(),
+            ..Self::default()
         };
         let dead = pages.pair_moved();
         let kept = BTreeSet::from_iter(pages.candidate.keys().map(|url| links::canonical(url)));
@@ -95,6 +99,39 @@ impl Pages {
             }
         }
         dead
+    }
+
+    /// A link to a page that was removed or moved is left to that page's row.
+    pub fn find_broken_links(&mut self, builds: [&Site; 2], routes: &[Route]) -> Result<()> {
+        self.broken_links = broken::newly_broken(builds, routes)?;
+        for paths in self.broken_links.values_mut() {
+            paths.retain(|path| !self.linked_from.contains_key(&links::canonical(path)));
+        }
+        Ok(())
+    }
+
+    /// Of the page that a view of `path` loads.
+    pub fn broken_links(&self, path: &str) -> Vec<String> {
+        let page =
+            links::canonical(&format!("/{}", path.split('#').next().unwrap_or(path).trim_start_matches('/')));
+        self.broken_links.get(&page).into_iter().flatten().cloned().collect()
+    }
+
+    /// Has the pages that the committed base lacks judged alone.
+    pub fn keep_new_pages_apart(&mut self) {
+        self.base.retain(|url, _| self.committed.contains_key(url));
+    }
+
+    /// Gives each page the URL that it has in `other`, where the two builds may have spelt it in two ways.
+    pub fn name_as_in(&mut self, other: &Self) {
+        for url in other.urls() {
+            let folder = format!("{url}/");
+            for files in [&mut self.committed, &mut self.base, &mut self.candidate] {
+                if let Some(file) = files.get(&folder).cloned() {
+                    files.entry(url.into()).or_insert(file);
+                }
+            }
+        }
     }
 
     /// The candidate's files that link to a page by a URL that it no longer has.

@@ -4,8 +4,8 @@ use anyhow::{Result, anyhow, bail};
 use ground_gate_reports::{Claim, ClaimKind};
 use ground_gate_scenes::{Config, Plan, Selection, Suite, View, ViewName, unknown_name};
 
-use super::{MoreFlags, Project};
-use crate::build::Source;
+use super::MoreFlags;
+use crate::build::{Key, Trailers};
 use crate::suites::perf::{figures, is_about};
 
 const SUITES: [Suite; 2] = [Suite::Perf, Suite::Load];
@@ -52,21 +52,16 @@ pub fn as_flag(Claim { view, metric, kind, from, .. }: &Claim) -> String {
 }
 
 /// Each flag overrides its trailers.
-pub fn declared(
-    project: &Project,
-    flags: &MoreFlags,
-    commits: Option<(&Source, &Source)>,
-) -> Result<Vec<Claim>> {
+pub fn declared(flags: &MoreFlags, trailers: &Trailers) -> Result<Vec<Claim>> {
     let mut claims = Vec::new();
     let kinds: [(_, _, _, Kind); 2] = [
-        (&flags.expect, "--expect", "Gate-Expect", expected),
-        (&flags.accept, "--accept", "Gate-Accept", accepted),
+        (&flags.expect, "--expect", Key::Expect, expected),
+        (&flags.accept, "--accept", Key::Accept, accepted),
     ];
     for (given, flag, key, kind) in kinds {
-        let texts = match (given, commits) {
-            (Some(texts), _) => texts.iter().map(|text| (text.clone(), flag.to_owned())).collect(),
-            (None, Some((base, cand))) => project.repo()?.declared(key, base, cand)?,
-            (None, None) => Vec::new(),
+        let texts = match given {
+            Some(texts) => Vec::from_iter(texts.iter().map(|text| (text.clone(), flag.to_owned()))),
+            None => trailers.with(key).map(|it| (it.value.clone(), it.origin())).collect(),
         };
         for (text, from) in texts {
             claims.push(parse(&text, &from, kind)?);

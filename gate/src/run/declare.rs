@@ -3,98 +3,108 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow};
-use ground_gate_reports::{Class, Intended, Options, PerfRule};
+use ground_gate_reports::{Class, Intended, Limits, Options, PerfRule};
 use ground_gate_scenes::{Config, ViewName, unknown_name};
 
-use super::{Project, Request, parsed};
-use crate::build::{Declarations, Source};
+use super::{MoreFlags, Request, claims, parsed};
+use crate::build::{Key, Trailers};
 
 const DEFAULT_ROUNDS: usize = 7;
 const EARLY_ROUNDS: usize = 5;
 const DEFAULT_CERTIFY: f64 = 0.1;
 
-fn names_view(config: &Config, name: &str) -> bool {
+fn names_view(configs: &[&Config], name: &str) -> bool {
     let name = ViewName::new(name);
-    config.cases.iter().flat_map(|case| case.views()).any(|view| name.names(&view))
+    configs
+        .iter()
+        .flat_map(|config| &config.cases)
+        .flat_map(|case| case.views())
+        .any(|view| name.names(&view))
 }
 
 /// Refuses a name in `--intended` that is no case or view.
-pub fn check_intended(config: &Config, names: &[String]) -> Result<()> {
-    match names.iter().find(|name| !names_view(config, name)) {
-        Some(name) => Err(anyhow!(
-            "--intended: {}",
-            unknown_name("case", name, BTreeSet::from_iter(config.cases.iter().map(|case| &*case.name)))
-        )),
+pub fn check_intended(configs: &[&Config], names: &[String]) -> Result<()> {
+    let cases = configs.iter().flat_map(|config| &config.cases).map(|case| &*case.name);
+    match names.iter().find(|name| !names_view(configs, name)) {
+        Some(name) => Err(anyhow!("--intended: {}", unknown_name("case", name, BTreeSet::from_iter(cases)))),
         None => Ok(()),
     }
 }
 
-/// With a warning for each trailer that names no case: it may have been renamed since. `config` has its pages.
-pub fn options(
-    (project, config): (&Project, &Config),
-    request: &Request,
-    declared: Option<Declarations>,
-) -> Result<(Options, Vec<String>)> {
-    let (class, trailers) =
-        declared.map_or((None, Vec::new()), |declared| (declared.class, declared.intended));
-    let (class, class_from) = (request.class.map(|class| (class, "--class".into())))
-        .or(class)
-        .or(parsed(&config.class)?.map(|class| (class, "the config".into())))
-        .unwrap_or((Class::Identical, "the default".into()));
+/// Drops each trailer that names no view, with a warning: its case may have been renamed since.
+pub fn drop_unknown(options: &mut Options, configs: &[&Config]) -> Vec<String> {
+    let unknown = options.intended.extract_if(.., |each| !names_view(configs, &each.name));
+    unknown
+        .map(|each| format!("There is no case {}, which {} declares INTENDED.", each.name, each.from))
+        .collect()
+}
 
-    let from_flag = |name: &String| Intended { name: name.clone(), from: "--intended".into() };
-    let intended = request.intended.as_ref().map_or(trailers, |names| names.iter().map(from_flag).collect());
-    let (intended, unknown): (Vec<_>, Vec<_>) =
-        intended.into_iter().partition(|each| names_view(config, &each.name));
-    let ignored =
-        |each: &Intended| format!("There is no case {}, which {} declares INTENDED.", each.name, each.from);
+/// The limits of the ULP class, with any that the config sets.
+pub fn limits(config: &Config) -> Limits {
+    let (own, default) = (&config.limits, Limits::default());
+    Limits {
+        energy: own.energy.unwrap_or(default.energy),
+        tile_p999: own.tile_p999.unwrap_or(default.tile_p999),
+        pick_nodes: own.pick_nodes.unwrap_or(default.pick_nodes),
+        mean_level: own.mean_level.unwrap_or(default.mean_level),
+        tile_level: own.tile_level.unwrap_or(default.tile_level),
+        drift_level: own.drift_level.or(own.mean_level).unwrap_or(default.drift_level),
+        patch: own.patch.unwrap_or(default.patch),
+        large_flips: own.large_flips.unwrap_or(default.large_flips),
+    }
+}
+
+/// A trailer that a flag overrides is not read, so it may be mistyped.
+pub fn options(
+    config: &Config,
+    (request, more): (&Request, &MoreFlags),
+    trailers: &Trailers,
+) -> Result<Options> {
+    let class = match request.class {
+        Some(class) => Some((class, "--class".into())),
+        None => trailers.class()?.or(parsed(&config.class)?.map(|class| (class, "the config".into()))),
+    };
+    let (class, class_from) = class.unwrap_or((Class::Identical, "the default".into()));
+    let intended = match &request.intended {
+        Some(names) => {
+            names.iter().map(|name| Intended { name: name.clone(), from: "--intended".into() }).collect()
+        }
+        None => trailers
+            .with(Key::Intended)
+            .map(|it| Intended { name: it.value.clone(), from: it.origin() })
+            .collect(),
+    };
+    let intended_within = match more.intended_within {
+        Some(limit) => Some((limit, "--intended-within".into())),
+        None => trailers.intended_within()?,
+    };
+    let any_counts = match more.any_counts {
+        Some(declared) => declared.then(|| "--any-counts".into()),
+        None => {
+            let trailer = trailers.affirming(Key::AnyCounts)?.first().map(|it| it.origin());
+            trailer.or(config.any_counts.then(|| "the config".into()))
+        }
+    };
 
     let selection = &request.selection;
     let perf_rule = request.perf_rule.or(parsed(&config.perf.rule)?).unwrap_or_default();
-    let options = Options {
+    Ok(Options {
         suites: selection.suites.iter().map(|suite| suite.name().into()).collect(),
         class,
         class_from,
         intended,
-        intended_within: None,
-        any_counts: None,
-        claims: Vec::new(),
+        intended_within,
+        any_counts,
+        claims: claims::declared(more, trailers)?,
         only: selection.only.clone(),
         backends: selection.backends.iter().map(|backend| backend.name().into()).collect(),
         dsf: selection.dsf.clone(),
-        limits: project.limits(),
+        limits: limits(config),
         perf_rule,
         certify: config.perf.certify.unwrap_or(DEFAULT_CERTIFY),
         rounds: request.rounds.unwrap_or(DEFAULT_ROUNDS),
         early_rounds: (request.rounds.is_none() && perf_rule == PerfRule::Confirmed).then_some(EARLY_ROUNDS),
         shard: request.shard,
-        config: project.checksum.clone(),
-    };
-    Ok((options, unknown.iter().map(ignored).collect()))
-}
-
-/// Where it was declared that element counts may differ, if it was.
-pub fn any_counts(
-    project: &Project,
-    flag: Option<bool>,
-    commits: Option<(&Source, &Source)>,
-) -> Result<Option<String>> {
-    if let Some(declared) = flag {
-        return Ok(declared.then(|| "--any-counts".into()));
-    }
-    let trailer = commits.map(|(base, cand)| project.repo()?.declares_any_counts(base, cand)).transpose()?;
-    Ok(trailer.flatten().or(project.config.any_counts.then(|| "the config".into())))
-}
-
-/// The bound on INTENDED views and where it was declared, if it was.
-pub fn intended_within(
-    project: &Project,
-    flag: Option<f64>,
-    commits: Option<(&Source, &Source)>,
-) -> Result<Option<(f64, String)>> {
-    match (flag, commits) {
-        (Some(limit), _) => Ok(Some((limit, "--intended-within".into()))),
-        (None, Some((base, cand))) => project.repo()?.declares_intended_within(base, cand),
-        (None, None) => Ok(None),
-    }
+        config: String::new(),
+    })
 }

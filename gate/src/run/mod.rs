@@ -1,31 +1,44 @@
 //! A run, as a list of stages: plan, build, serve, drive, judge.
 
 mod account;
+mod builder;
 mod claims;
+mod config_changes;
+mod configs;
 mod declare;
+mod declared;
 mod drive;
+mod fixtures;
+mod part;
 mod project;
 mod renderer;
+mod scrub;
 mod sites;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use anyhow::Result;
-use ground_gate_reports::{Class, Machine, PerfRule, Report, SCHEMA, Shard};
-use ground_gate_scenes::{Plan, Selection, Suite};
+use anyhow::{Context, Result};
+use ground_gate_reports::{Class, Machine, Options, PerfRule, Report, SCHEMA, Shard, Verdict};
+use ground_gate_scenes::{Config, Plan, Selection, Suite};
 
+pub(crate) use builder::{Builder, Order, batch_for};
+use configs::Configs;
+pub(crate) use declare::limits;
+pub(crate) use declared::is_named;
 use drive::Drive;
+use part::Part;
 pub use project::{Origin, Place, Project, Site};
 pub use renderer::Browsing;
 use sites::Sites;
 pub(crate) use sites::early_plan;
 
 use crate::browser::Room;
+use crate::build::{self, Batch, Outdated, Source};
 use crate::events::{Event, Listener};
 use crate::jobs;
 use crate::suites::Stage;
-use crate::suites::checks::{self, Observations, Subject};
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -44,16 +57,6 @@ pub struct Request {
     pub rerun_flags: Vec<String>,
 }
 
-/// Runs the gate, writing pictures and logs under `report_dir`. An error means that it could not run.
-pub async fn run(
-    project: &Project,
-    request: &Request,
-    report_dir: &Path,
-    events: Listener<'_>,
-) -> Result<Report> {
-    run_with(project, request, &MoreFlags::default(), report_dir, events).await
-}
-
 /// The flags that have been added since the fields of `Request` were released.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct MoreFlags {
@@ -64,10 +67,27 @@ pub(crate) struct MoreFlags {
     pub accept: Option<Vec<String>>,
     pub jobs: Option<usize>,
     pub memory_mb: Option<u64>,
+    /// Build and load both sides whatever earlier runs made and saw.
     pub fresh: bool,
+    pub config_change: Option<bool>,
+    /// Where the candidate's files go if it passes.
+    pub save_site: Option<PathBuf>,
+    pub search: Option<Search>,
+}
+
+/// What the runs of one bisection share.
+#[derive(Debug, Clone)]
+pub(crate) struct Search {
+    pub batch: Batch,
+    /// The declarations up to this commit hold for each that is tried.
+    pub last: Source,
 }
 
 impl MoreFlags {
+    fn range_end<'a>(&'a self, cand: &'a Source) -> &'a Source {
+        self.search.as_ref().map_or(cand, |search| &search.last)
+    }
+
     fn jobs_for(&self, plan: &Plan, events: Listener) -> (usize, Room) {
         let (wanted, megabytes) =
             (self.jobs.unwrap_or_else(jobs::for_cores), self.memory_mb.unwrap_or_else(jobs::default_budget));
@@ -81,120 +101,139 @@ impl MoreFlags {
     }
 }
 
-pub(crate) async fn run_with(
+/// Runs the gate, writing pictures and logs under `report_dir`. An error means that it could not run.
+pub(crate) async fn run(
     project: &Project,
-    request: &Request,
-    more: &MoreFlags,
+    flags @ (request, more): (&Request, &MoreFlags),
     report_dir: &Path,
     events: Listener<'_>,
 ) -> Result<Report> {
     let began = Instant::now();
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    let intended = request.intended.as_deref().unwrap_or_default();
-    let mut early = early_plan(&project.config, &request.selection)?;
-    if !project.config.has_pages() {
-        declare::check_intended(&project.config, intended)?;
-        request.shard.inspect(|shard| early.keep_shard(shard.index, shard.count));
-    }
+    let mut report = match attempt(project, flags, (report_dir, events), !more.fresh).await {
+        Err(error) if error.is::<Outdated>() => attempt(project, flags, (report_dir, events), false).await,
+        outcome => outcome,
+    }?;
+    account::add_reruns(&mut report, request);
+    remove_unused_pictures(&mut report, report_dir)?;
+    scrub::scrub(&mut report, &project.secrets())?;
+    Ok(Report { started, seconds: began.elapsed().as_secs_f64(), ..report })
+}
 
+/// With `resume`, it takes the builds of an earlier run of the same two sides.
+async fn attempt(
+    project: &Project,
+    flags @ (request, more): (&Request, &MoreFlags),
+    (report_dir, events): (&Path, Listener<'_>),
+    resume: bool,
+) -> Result<Report> {
     let (base, cand) = (project.resolve(&request.base)?, project.resolve(&request.cand)?);
     let commits = base.as_ref().zip(cand.as_ref());
-    let undeclared = commits.filter(|_| request.class.is_none() || request.intended.is_none());
-    let declared = undeclared.map(|(base, cand)| project.repo()?.declarations(base, cand)).transpose()?;
-    let any_counts = declare::any_counts(project, more.any_counts, commits)?;
-    let intended_within = declare::intended_within(project, more.intended_within, commits)?;
-    let claims = claims::declared(project, more, commits)?;
-    let configs_differ = commits.map_or(Ok(false), |(base, cand)| project.configs_differ(base, cand))?;
+    let trailers =
+        commits.map(|(base, cand)| project.repo()?.trailers(base, more.range_end(cand))).transpose()?;
+    let trailers = trailers.unwrap_or_default();
+    let configs = Configs::of(project, commits.map(Into::into), &trailers, more.config_change)?;
+    let options = |config: &Config| {
+        anyhow::Ok(Options {
+            config: project.checksum.clone(),
+            ..declare::options(config, flags, &trailers)?
+        })
+    };
+    let (own_options, early) =
+        (options(&project.config)?, before_the_builds(&project.config, request, &configs)?);
 
-    events(Event::Began { stage: "build", items: 2 });
-    let stage = async {
-        if early.views().next().is_none() {
+    let sides = [(&request.base, &base, &configs.recipes[0]), (&request.cand, &cand, &configs.recipes[1])];
+    let orders = sides.map(|(origin, source, recipe)| Order { origin, source: source.as_ref(), recipe });
+    let batch = more
+        .search
+        .as_ref()
+        .map_or_else(|| batch_for(project, &orders, resume), |it| Ok(it.batch.clone()))?;
+    let builder = Builder { project, batch, report_dir, events };
+    let stage_for = async |config: &Config, mut plan: Plan| {
+        if plan.views().next().is_none() {
             return Ok(None);
         }
-        request.browsing.stage_in(project.root(), &project.config, &mut early, events).await.map(Some)
+        request.browsing.stage_in(project.root(), config, &mut plan, events).await.map(Some)
     };
-    let (sites, mut stage) =
-        tokio::try_join!(Sites::build(project, request, (base, cand), report_dir, events), stage)?;
-    let Sites { base, cand, .. } = &sites;
-
-    let pages = sites.pages(&project.config)?;
-    let config = &project.config.with_pages(&pages.urls())?;
-    let mut plan = Plan::new(config, &request.selection)?;
-    declare::check_intended(config, intended)?;
-    let mut not_verified = account::not_verified(config, &request.selection, &plan);
-    not_verified.extend(sites.committed().map(|_| account::shared_content(config)));
-    sites::drop_missing_pages(&mut plan, &pages);
-    not_verified.extend(claims::unjudged(&claims, config, &request.selection, &plan)?);
-    let perf_views = plan.perf.len();
-    request.shard.inspect(|shard| plan.keep_shard(shard.index, shard.count));
-    if let Some(stage) = &mut stage {
-        if stage.fleet.graphics.is_software() {
-            plan.shrink(&config.software);
-        }
-        let (jobs, room) = more.jobs_for(&plan, events);
-        (stage.fleet.jobs, stage.fleet.room) = (jobs, room.into());
-    }
-
-    let (mut options, mut warnings) = declare::options((project, config), request, declared)?;
-    (options.any_counts, options.intended_within, options.claims) = (any_counts, intended_within, claims);
-    let by_one_config =
-        "The two commits' gate configs differ. Both builds were judged by the working tree's.";
-    warnings.extend(configs_differ.then(|| by_one_config.into()));
-    warnings.extend(sites.warnings.iter().cloned());
-    let same_builds = base.is_same_as(cand, config.build.for_base() == config.build.for_candidate());
+    events(Event::Began { stage: "build", items: 2 });
+    let (sites, stage) =
+        tokio::try_join!(Sites::build(&builder, &configs, orders), stage_for(&project.config, early))?;
+    let same_builds = sites.base.site.is_same_as(&sites.cand, configs.recipes[0] == configs.recipes[1]);
     if same_builds {
         events(Event::Note("The two builds are the same, so this run judges no change"));
     }
-    let mut report = Report {
-        same_builds,
+
+    let mut warnings = [&trailers.warnings[..], &configs.warnings, &sites.warnings].concat();
+    let mut own = Part::new(project, &project.config, &sites, own_options)?;
+    let held =
+        configs.held.as_ref().map(|held| Part::new(project, &held.config, &sites, options(&held.config)?));
+    let unusable = |error| {
+        warnings.push(format!("The base's config fits neither build, so it judged nothing: {error:#}"))
+    };
+    let mut held = held.and_then(|held| held.map_err(unusable).ok());
+    let mut not_verified =
+        part::plan(&mut own, held.as_mut().zip(configs.held.as_ref()), &request.selection)?;
+    let judging = Vec::from_iter([&own.config].into_iter().chain(held.as_ref().map(|held| &held.config)));
+    declare::check_intended(&judging, request.intended.as_deref().unwrap_or_default())?;
+    warnings.extend(declare::drop_unknown(&mut own.options, &judging));
+    not_verified.extend(sites.base.committed().map(|_| account::shared_content(&own.config)));
+    not_verified.extend(claims::unjudged(&own.options.claims, &own.config, &request.selection, &own.plan)?);
+    if let Some(Shard { index, count }) = request.shard {
+        Plan::keep_shard([&mut own].into_iter().chain(&mut held).map(|part| &mut part.plan), index, count);
+    }
+
+    let drive =
+        Drive { request, more, builder: &builder, configs: &configs, trailers: &trailers, sites: &sites };
+    let mut report = drive.judge(&mut own, stage).await?;
+    not_verified.extend(account::shrunk_sizes(&own.config).filter(|_| report.machine.software));
+    report.not_verified.splice(..0, not_verified);
+    report.warnings.splice(..0, warnings);
+    if let Some(mut held) = held.filter(|held| !held.plan.is_empty()) {
+        events(Event::Note("Judging what the base's config would have"));
+        let judged = async {
+            let stage = stage_for(&held.config, held.plan.clone()).await?;
+            drive.judge(&mut held, stage).await
+        };
+        let judged =
+            judged.await.context("cannot judge by the base's config (`Gate-Config-Change: true` skips it)");
+        part::fold_in(&mut report, judged?);
+    }
+    let verdict = report.overall();
+    if let Some(to) = more.save_site.as_ref().filter(|_| verdict == Verdict::Pass) {
+        build::save(&sites.cand.built.site, to)?;
+    }
+    Ok(Report {
         schema: SCHEMA,
+        verdict,
         gate_version: env!("CARGO_PKG_VERSION").into(),
         label: request.label.clone(),
-        started,
-        base: base.side.clone(),
-        candidate: cand.side.clone(),
-        machine: machine(stage.as_ref()),
-        options,
-        warnings,
-        not_verified,
-        manual: config.manual.clone(),
-        ..Report::default()
-    };
-    report.not_verified.extend(account::shrunk_sizes(config).filter(|_| report.machine.software));
-    let seen = match &stage {
-        Some(stage) => {
-            let drive = Drive {
-                project,
-                stage,
-                sites: &sites,
-                pages: &pages,
-                plan: &plan,
-                fresh: more.fresh,
-                perf_views,
-                stochastic_rows: crate::suites::exact::stochastic_rows(config),
-                selection: &request.selection,
-            };
-            drive.all_suites(&mut report, report_dir).await?
-        }
-        None => vec![Observations::default(), Observations::default()],
-    };
-    let [old, new] =
-        [(base, &seen[0]), (cand, &seen[1])].map(|(site, seen)| Subject { tree: project.tree(site), seen });
-    report.checks = checks::judge_in(
-        project.root(),
-        &plan.checks,
-        [&old, &new],
-        stage.as_ref().map(|stage| &stage.fleet.graphics),
-    )?;
-    checks::oracle::illustrate(&plan.checks, &mut report.checks, new.seen, [project.root(), report_dir])?;
-    events(Event::Began { stage: "checks", items: report.checks.len() });
-    report.checks.iter().for_each(|row| events(Event::Done { item: &row.name, verdict: row.verdict }));
+        base: sites.base.site.side.clone(),
+        candidate: sites.cand.side.clone(),
+        same_builds,
+        manual: own.config.manual,
+        ..report
+    })
+}
 
-    request.browsing.note_software_webgpu(config, &mut report);
-    account::add_reruns(&mut report, request);
-    report.seconds = began.elapsed().as_secs_f64();
-    report.verdict = report.overall();
-    Ok(report)
+/// Refuses what names it can without waiting for a build, and gives the plan that the browser is started for.
+fn before_the_builds(config: &Config, request: &Request, configs: &Configs) -> Result<Plan> {
+    if configs.held.is_some() {
+        return Ok(early_plan(config, &Selection { only: Vec::new(), ..request.selection.clone() })
+            .unwrap_or_default());
+    }
+    let mut early = early_plan(config, &request.selection)?;
+    if !config.has_pages() {
+        declare::check_intended(&[config], request.intended.as_deref().unwrap_or_default())?;
+        request.shard.inspect(|shard| Plan::keep_shard([&mut early], shard.index, shard.count));
+    }
+    Ok(early)
+}
+
+/// A view may have been compared more than once, and has one row.
+fn remove_unused_pictures(report: &mut Report, report_dir: &Path) -> Result<()> {
+    let used = BTreeSet::from_iter(report.files_mut().map(|name| report_dir.join(name)));
+    let pictures = std::fs::read_dir(report_dir.join("images"))?.flatten().map(|entry| entry.path());
+    Ok(pictures.filter(|path| !used.contains(path)).try_for_each(std::fs::remove_file)?)
 }
 
 fn runs(selection: &Selection, suite: Suite) -> bool {

@@ -132,7 +132,7 @@ impl Rig<'_> {
             trial.await.with_context(|| format!("the quantity `{}`", plain(&quantity.name)))?;
         }
         let proposals = (0..KEYS.len()).map(|at| Proposal::new(at, &arms)).collect();
-        let (setting, limits) = (self.setting(), self.project.limits());
+        let (setting, limits) = (self.setting(), crate::run::limits(&self.config));
         Ok(Calibration { schema: 1, setting, limits, arms, proposals, smallest_caught })
     }
 

@@ -61,9 +61,12 @@ impl<'a> Rig<'a> {
         let config = &project.config;
         let selection = Selection { suites: vec![Suite::Exact, Suite::Checks], ..selection };
         let mut plan = run::early_plan(config, &selection)?;
-        let source = (origin, project.resolve(origin)?);
+        let source = project.resolve(origin)?;
+        let order = run::Order { origin, source: source.as_ref(), recipe: &config.build.for_candidate() };
+        let builder =
+            run::Builder { project, batch: run::batch_for(project, &[order], true)?, report_dir, events };
         let (site, stage) = tokio::try_join!(
-            project.build(source, ("site", config.build.for_candidate()), report_dir, events),
+            builder.build("site", order),
             browsing.stage_in(project.root(), config, &mut plan, events),
         )?;
         let served = project.serve(&site.built.site).await?;
@@ -110,11 +113,16 @@ impl<'a> Rig<'a> {
     async fn compare(&self, changed: Candidate<'_>, view: &View, class: Class) -> Result<Vec<ViewRow>> {
         let allowance = Allowance {
             class,
-            limits: self.project.limits(),
+            limits: run::limits(&self.config),
             any_counts: self.project.config.any_counts,
             intended_within: None,
         };
-        let terms = Terms { allowance, intended: Vec::new(), stochastic_rows: stochastic_rows(&self.config) };
+        let terms = Terms {
+            stage: "exact",
+            allowance,
+            intended: Vec::new(),
+            stochastic_rows: stochastic_rows(&self.config),
+        };
         self.stage.compare_under(&self.references[&view.name], changed, view, &terms).await
     }
 }

@@ -1,3 +1,4 @@
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version-file: "{{file}}"
+          package-manager-cache: false

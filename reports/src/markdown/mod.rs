@@ -39,11 +39,20 @@ pub fn markdown(report: &Report) -> String {
 
 /// Appends the report to the file that `$GITHUB_STEP_SUMMARY` names, if it is set.
 pub fn append_job_summary(report: &Report) -> Result<(), Error> {
+    append(|| fitted(report, false))
+}
+
+/// Says in the job's summary why there is no verdict.
+pub fn append_failure_to_job_summary(message: &str) -> Result<(), Error> {
+    append(|| could_not_run(message, &[]))
+}
+
+fn append(text: impl FnOnce() -> String) -> Result<(), Error> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
     let file = OpenOptions::new().create(true).append(true).open(&path);
-    file.and_then(|mut file| writeln!(file, "\n{}", fitted(report, false)))
+    file.and_then(|mut file| writeln!(file, "\n{}", text()))
         .map_err(Error::io("append the job summary to", Path::new(&path)))
 }
 

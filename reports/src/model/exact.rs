@@ -52,6 +52,16 @@ pub struct ViewRow {
     /// The base's and the candidate's, if they differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<[String; 2]>,
+    /// Its links that answer 404 in the candidate, and are not such links of the base.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub broken_links: Vec<String>,
+    /// The commit that declared a change to this view, if the candidate draws what neither it nor the base does. The
+    /// row then compares the candidate with that commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared_in: Option<String>,
+    /// It was judged under the report's `base_options`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_base_config: bool,
     /// The base could not repeat itself, so its buffers and causes are of two loads of the base.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub base_against_base: bool,
@@ -77,6 +87,7 @@ impl ViewRow {
             || self.distribution.as_ref().is_some_and(Distribution::has_moved)
             || !self.scrolling.is_empty()
             || self.title.is_some()
+            || !self.broken_links.is_empty()
             || self.page.as_ref().and_then(Page::changed_target).is_some()
             || self.buffers.iter().any(BufferRow::differs)
     }

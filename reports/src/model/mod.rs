@@ -60,6 +60,9 @@ pub struct Report {
     pub same_builds: bool,
     pub machine: Machine,
     pub options: Options,
+    /// Those of the base's config, if it judged what the candidate's would not have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_options: Option<Options>,
     pub views: Vec<ViewRow>,
     pub sweeps: Vec<Sweep>,
     pub checks: Vec<CheckRow>,

@@ -21,6 +21,9 @@ pub struct PerfRow {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<Seen>,
     pub notes: Vec<String>,
+    /// It was judged under the report's `base_options`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_base_config: bool,
     /// What stopped the measurement, if anything did.
     pub fault: Option<Fault>,
     pub metrics: Vec<Metric>,

@@ -113,6 +113,10 @@ pub enum Reason {
     LinkedAsItWas {
         from: Vec<String>,
     },
+    /// The page has new links that answer 404.
+    BrokenLinks {
+        to: Vec<String>,
+    },
     Distribution {
         distribution: DistributionReason,
     },
@@ -131,6 +135,7 @@ impl Reason {
             | Self::Leaves { .. }
             | Self::StillLinked { .. }
             | Self::LinkedAsItWas { .. }
+            | Self::BrokenLinks { .. }
             | Self::Differs { .. } => true,
             Self::Died { only_candidate, .. } | Self::WrongApi { only_candidate, .. } => *only_candidate,
             Self::FrameDiffers { class, .. } => *class == Class::Identical,

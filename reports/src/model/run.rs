@@ -12,6 +12,9 @@ pub struct Side {
     pub subject: Option<String>,
     /// Equal for equal sources: the commit, or a checksum of the working tree or the folder.
     pub content: String,
+    /// The id of its files in git.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
     /// The build's log, from the report's folder.
     pub log: Option<String>,
 }

@@ -38,6 +38,14 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
         let cause = view.causes.iter().flatten().next().map(|cause| format!("{cause}. "));
         gist = format!("{opening} {}{gist}", cause.unwrap_or_default());
     }
+    if let Some(commit) = &view.declared_in {
+        gist = format!(
+            "Changed again after its declaration, and compared with {commit} in place of the base: {gist}"
+        );
+    }
+    if view.by_base_config && view.verdict != Verdict::Pass {
+        gist = format!("Under the base's config: {gist}");
+    }
     if view.drawn_smaller {
         gist = format!("Drawn at only {}: {gist}", view.viewport);
         notes.insert(
@@ -103,7 +111,9 @@ fn likeness(view: &ViewRow) -> Option<String> {
         true => page.change.is_some(),
         false => !others.is_empty(),
     };
-    is_known.then(|| format!("{:?}", (&view.case, &page.change, page.only_in, &view.scrolling, others)))
+    is_known.then(|| {
+        format!("{:?}", (&view.case, &page.change, page.only_in, &view.scrolling, &view.declared_in, others))
+    })
 }
 
 pub fn sweep<'a>(sweep: &'a Sweep, views: &[ViewRow]) -> SweepSheet<'a> {
@@ -158,6 +168,12 @@ fn gist(view: &ViewRow, worst: Option<&BufferRow>) -> String {
         }
         if let Some(change) = view.scrolling.first() {
             return change.to_string();
+        }
+        if !view.broken_links.is_empty() {
+            return format!(
+                "links to {}, which the site does not have",
+                crate::words::first_few(&view.broken_links)
+            );
         }
         if let Some(frame) = view.first_differing_frame {
             return format!("frame {frame} is the first that differs");

@@ -119,6 +119,11 @@ impl Display for Reason {
                 "This page's file moved, and its old URL, which now answers 404, is linked from {}. Correct the links.",
                 first_few(from)
             ),
+            Self::BrokenLinks { to } => write!(
+                f,
+                "This page now links to {}, which the site does not have. Correct the link, or if it is meant, run `ground-gate accept`.",
+                first_few(to)
+            ),
             Self::Check { check } => check.fmt(f),
             Self::Perf { perf } => perf.fmt(f),
             Self::Distribution { distribution } => distribution.fmt(f),
@@ -147,7 +152,9 @@ impl Display for Remedy {
             Self::Ulp => f.write_str("This view would pass with --class ULP."),
             Self::AnyCounts => f.write_str("This view would pass with --any-counts."),
             Self::UlpAndAnyCounts => f.write_str("This view would pass with --class ULP --any-counts."),
-            Self::Intended { case } => write!(f, "If the change is meant, name {case} in --intended."),
+            Self::Intended { case } => {
+                write!(f, "If the change is meant, run `ground-gate accept`, or name {case} in --intended.")
+            }
         }
     }
 }

@@ -1,10 +1,9 @@
-//! Chooses the globs for `content` in `[build]`: writing and its pictures, never code.
+//! Chooses the globs for `content` in `[build]`: writing and its pictures.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::tree::Tree;
-use crate::build::CODE;
 
 const USUAL_FOLDERS: [&str; 6] = ["content", "posts", "_posts", "blog", "articles", "notes"];
 const MARKDOWN: [&str; 3] = ["md", "mdx", "markdown"];
@@ -18,8 +17,6 @@ pub fn globs(tree: &Tree, code: &Path, folders: &[PathBuf]) -> Vec<String> {
             globs.extend(markdown(tree, folder));
         } else if tree.root.join(folder).is_dir() {
             globs.push(under(folder, "**"));
-            let code = extensions(tree, folder).filter(|own| CODE.contains(own));
-            globs.extend(code.map(|own| format!("!{}", under(folder, &format!("**/*.{own}")))));
         }
     }
     globs

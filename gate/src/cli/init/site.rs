@@ -6,7 +6,7 @@ use ground_gate_scenes::Build;
 
 use super::package::Package;
 use super::tree::{Tree, depth, spelled};
-use super::{quartz, script, tools};
+use super::{generators, quartz, script, tools};
 
 /// Of two kinds in one folder, the first wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +18,8 @@ pub enum Kind {
     Vite,
     Esbuild,
     Script,
+    Hugo,
+    Jekyll,
     Storybook,
     Static,
 }
@@ -63,6 +65,8 @@ impl std::fmt::Display for Site {
             Kind::Vite => "a Vite site",
             Kind::Esbuild => "an esbuild site",
             Kind::Script => "a site with a build script",
+            Kind::Hugo => "a Hugo site",
+            Kind::Jekyll => "a Jekyll site",
             Kind::Storybook => "a Storybook",
             Kind::Static => "a static site",
         };
@@ -81,6 +85,14 @@ pub fn find(tree: &Tree) -> Vec<Site> {
     for package in &packages {
         if !sites.iter().any(|site| site.folder.starts_with(package.folder)) {
             sites.extend(script::site(package));
+        }
+    }
+    // A theme has a sample site, and a package's script may run the generator.
+    let mut generated = generators::find(tree);
+    generated.sort_by_key(|site| depth(&site.folder));
+    for own in generated {
+        if !sites.iter().any(|site| own.folder.starts_with(&site.folder)) {
+            sites.push(own);
         }
     }
     for folder in with("index.html") {

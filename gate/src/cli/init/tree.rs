@@ -62,6 +62,23 @@ impl Tree {
             .unwrap_or_else(|| "main".into())
     }
 
+    pub fn workflows(&self) -> Vec<PathBuf> {
+        let folder = Path::new(".github/workflows");
+        let files = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let files = BTreeSet::from_iter(files.map(|entry| folder.join(entry.file_name())));
+        files
+            .into_iter()
+            .filter(|file| file.extension().is_some_and(|it| it == "yml" || it == "yaml"))
+            .collect()
+    }
+
+    /// Whether git has the file as it stands.
+    pub fn is_committed(&self, file: &Path) -> bool {
+        let args =
+            ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", &file.to_string_lossy()];
+        git(&self.root, &args).is_some_and(|changes| changes.is_empty())
+    }
+
     pub fn has(&self, file: impl AsRef<Path>) -> bool {
         self.files.contains(file.as_ref())
     }

@@ -1,89 +1,123 @@
-//! Fills the GitHub workflow with the project's branch, Node version, package manager and build.
+//! `init --workflow`: puts the gate in front of the deploy that a repository has, or writes one. It never adds a second.
 
 use std::path::Path;
 
-use ground_gate_scenes::Build;
-use regex::{Captures, Regex};
+use anyhow::{Context, Result};
+use ground_gate_scenes::{Build, Config};
 
-use super::package::{Manager, Package};
-use super::tree::{Tree, joined, spelled};
+use super::deploys::{DEPLOYS, deploys, get, jobs, names, steps, uses};
+use super::jobs::{GATE_JOB, PAGES, gate_and_deploy, gate_job, review};
+use super::rewire::rewire;
+use super::site::Site;
+use super::tree::Tree;
+use super::{CONFIG, create, say, setup};
 
-pub fn workflow(tree: &Tree, build: &Build) -> String {
-    // A branch filter is a pattern.
-    let filter = tree.default_branch().replace('+', r"\+").replace('!', r"\!");
-    let output = spelled(&joined(Path::new(""), build.output.as_deref().unwrap_or(".")));
-    let values = [
-        ("filter", yaml(&filter)),
-        ("setup", setup(tree, build)),
-        ("build", build_step(build)),
-        ("output", yaml(&output)),
-    ];
-    fill(include_str!("../../../templates/workflow.yml"), &values)
+const OWN: &str = ".github/workflows/ground-gate.yml";
+/// Configs of hosts that deploy each push by themselves.
+const HOSTS: [&str; 4] = ["netlify.toml", "vercel.json", "wrangler.toml", "wrangler.jsonc"];
+
+/// What the repository's workflows do, once they have been rewired.
+#[derive(Default)]
+struct Found {
+    deploying: Vec<String>,
+    gates_pull_requests: bool,
+    /// The steps with which a deploy installs its tools.
+    setup: Option<String>,
+    next: Vec<String>,
 }
 
-/// The steps that install what the build's command needs.
-fn setup(tree: &Tree, build: &Build) -> String {
-    if build.command.is_none() {
-        return String::new();
+/// Gives what is left for the user to do.
+pub fn add(tree: &Tree, site: &Site) -> Result<Vec<String>> {
+    let config = Config::load(&tree.root.join(CONFIG)).ok();
+    let build = config.as_ref().map_or(&site.build, |(config, _)| &config.build);
+    let mut found = Found::default();
+    for path in tree.workflows() {
+        found.take_in(tree, build, &path)?;
     }
-    let dir = joined(Path::new(""), build.dir.as_deref().unwrap_or("."));
-    let node = match node_version_file(tree, &dir) {
-        Some(file) => fill(include_str!("../../../templates/steps/node-file.yml"), &[("file", yaml(&file))]),
-        None => include_str!("../../../templates/steps/node.yml").into(),
+    let Found { deploying, gates_pull_requests, setup, mut next } = found;
+    let setup = setup.unwrap_or_else(|| setup::steps(tree, build, ""));
+    let host = HOSTS
+        .into_iter()
+        .find(|name| tree.has(name) || tree.has(site.folder.join(name)))
+        .filter(|_| deploying.is_empty());
+    let own = match deploying.is_empty() && host.is_none() {
+        true => Some(gate_and_deploy(&tree.default_branch(), setup)),
+        false => (!gates_pull_requests).then(|| review(setup)),
     };
-    node + match Manager::of(tree, &dir).name {
-        "npm" => "",
-        "bun" => include_str!("../../../templates/steps/bun.yml"),
-        _ => include_str!("../../../templates/steps/corepack.yml"),
+    if own.map_or(Ok(false), |text| create(&tree.root, OWN.as_ref(), text.as_bytes()))? {
+        next.push(format!("In {OWN}, replace OWNER."));
+        if deploying.is_empty() && host.is_none() {
+            next.push("In the repository's settings, set the source of Pages to GitHub Actions, or a branch deploys too.".into());
+        }
     }
+    next.extend(host.map(|file| {
+        format!("The host of {file} deploys each push by itself: protect the branch, and require the check \"Ground gate\".")
+    }));
+    if deploying.len() > 1 {
+        next.push(format!("{} each deploy. If it is one site, keep one of them.", deploying.join(" and ")));
+    }
+    if config.is_none() {
+        next.push(format!("{CONFIG} cannot be read: mend it."));
+    }
+    if build.command.as_ref().is_some_and(|command| command.contains("GROUND_GATE_REPO")) {
+        next.push("Before the gate's step in each workflow, check out what `command` needs from outside the commit.".into());
+    }
+    Ok(next)
 }
 
-/// The nearest file from which `actions/setup-node` can read a version. An exact one comes before a range.
-fn node_version_file(tree: &Tree, dir: &Path) -> Option<String> {
-    let pins = |folder: &Path| {
-        let names_node = |name: &&str| {
-            tree.text(folder.join(name))
-                .is_some_and(|text| *name != ".tool-versions" || text.contains("node"))
+impl Found {
+    fn take_in(&mut self, tree: &Tree, build: &Build, path: &Path) -> Result<()> {
+        let (saved, name) = (tree.text(path).unwrap_or_default(), path.display().to_string());
+        let source = saved.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let Ok(workflow) = marked_yaml::parse_yaml(0, &source) else {
+            if DEPLOYS.is_match(&source) {
+                self.leave_to_user(
+                    &name,
+                    "each job that deploys",
+                    &gate_job(setup::steps(tree, build, ""), PAGES, false),
+                );
+                self.deploying.push(name);
+            }
+            return Ok(());
         };
-        [".nvmrc", ".node-version", ".tool-versions"]
-            .into_iter()
-            .find(names_node)
-            .map(|name| folder.join(name))
-    };
-    let asks = |folder: &Path| {
-        let json = Package::read(tree, folder)?.json;
-        ["volta", "engines"]
-            .iter()
-            .any(|key| json[key]["node"].is_string())
-            .then(|| folder.join("package.json"))
-    };
-    dir.ancestors().find_map(pins).or_else(|| dir.ancestors().find_map(asks)).map(|file| spelled(&file))
-}
+        let (events, all) = (names(get(&workflow, "on")), jobs(&workflow));
+        let is_for_review = |event: &&str| event.starts_with("pull_request") || *event == "merge_group";
+        let mut deploying =
+            Vec::from_iter(all.iter().filter(|(_, job)| deploys(tree, &workflow, job)).map(|(id, _)| *id));
+        // A preview is no deploy, and a workflow that is only called is gated where it is called.
+        deploying.retain(|_| events.iter().any(|event| !is_for_review(event) && *event != "workflow_call"));
+        let has_gate = all.iter().any(|(_, job)| steps(job).iter().any(|step| uses(step, "/ground-gate")));
+        self.gates_pull_requests |= events.iter().any(is_for_review) && (has_gate || !deploying.is_empty());
+        self.deploying.extend((!deploying.is_empty()).then(|| name.clone()));
+        if has_gate {
+            say(&format!("Kept {name}, which runs the gate"));
+        }
+        if has_gate || deploying.is_empty() {
+            return Ok(());
+        }
 
-fn build_step(build: &Build) -> String {
-    let Some(command) = &build.command else { return String::new() };
-    let own = build.env.iter().filter(|(name, _)| *name != "GROUND_GATE_REPO");
-    let env = own.map(|(name, value)| format!("          {}: {}\n", yaml(name), yaml(value)));
-    let values = [
-        ("command", yaml(command)),
-        ("dir", yaml(build.dir.as_deref().unwrap_or("."))),
-        ("env", env.collect()),
-    ];
-    fill(include_str!("../../../templates/steps/build.yml"), &values)
-}
+        let rewired = rewire((&source, &workflow), &deploying, (tree, build), tree.is_committed(path));
+        self.setup = Some(rewired.setup);
+        let ids = deploying.join(" and ");
+        let Some(text) = rewired.text else {
+            self.leave_to_user(&name, &format!("the job {ids}"), &rewired.job);
+            return Ok(());
+        };
+        let text = if saved.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
+        std::fs::write(tree.root.join(path), text).with_context(|| format!("cannot write {name}"))?;
+        say(&format!("Put the gate in front of the job {ids} of {name}"));
+        self.next.push(format!("In {name}, replace OWNER. `git diff` shows what changed."));
+        self.next.extend((!rewired.deploys_what_was_judged).then(|| format!(
+            "{name} builds the site in a way of its own, so it deploys a second build. To deploy the judged files, make \
+             [build] do the same, add `save-site: judged-site` to the gate's step, and deploy that folder."
+        )));
+        Ok(())
+    }
 
-/// Text as a YAML string, in which GitHub finds no expression to evaluate.
-fn yaml(text: &str) -> String {
-    serde_json::Value::from(text.replace("${{", "${{ '${{' }}")).to_string()
-}
-
-/// Replaces each `"{{name}}"`, and each line that is `# {{name}}`. Written so, a template is a workflow that can
-/// be linted.
-fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let placeholder = Regex::new(r#"(?m)"\{\{(\w+)\}\}"|^ *# \{\{(\w+)\}\}\n"#).expect("a valid expression");
-    let value = |found: &Captures| {
-        let (_, [name]) = found.extract();
-        &values.iter().find(|(key, _)| *key == name).expect("a placeholder has a value").1
-    };
-    placeholder.replace_all(template, value).into()
+    fn leave_to_user(&mut self, name: &str, which: &str, job: &str) {
+        self.next.push(format!(
+            "{name} deploys with no gate, and cannot be edited safely. Add `{GATE_JOB}` to the `needs` of {which}, see \
+             that no `if` runs it after a failure, and add these lines under `jobs:`, with OWNER replaced:\n\n{job}"
+        ));
+    }
 }

@@ -4,9 +4,11 @@
 //! gives the same checksum or is compared with fresh loads. So an entry that is damaged, or was made for another build,
 //! view, gate, browser or machine, can only be a miss.
 
+mod fonts;
+
 use std::cell::RefCell;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -15,10 +17,6 @@ use ground_gate_scenes::View;
 use ground_gate_server::Site;
 
 use crate::build::{self, Cache};
-
-/// Where fonts are installed, on Linux and on macOS.
-const FONT_FOLDERS: [&str; 5] =
-    ["/usr/share/fonts", "/usr/local/share/fonts", "/etc/fonts", "/Library/Fonts", "/System/Library/Fonts"];
 
 /// What a picture depends on, beyond its build and its view.
 #[derive(Debug, Clone)]
@@ -34,11 +32,7 @@ impl Setting {
         let processor = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
         let model =
             processor.lines().find(|line| line.starts_with("model name") || line.starts_with("CPU part"));
-        let fonts = FONT_FOLDERS.iter().flat_map(|folder| build::walk(Path::new(folder)).flatten());
-        let fonts = fonts.filter_map(|font| {
-            Some((font.metadata().ok().filter(|it| it.is_file())?.len(), font.into_path()))
-        });
-        let machine = (std::env::consts::OS, std::env::consts::ARCH, model, Vec::from_iter(fonts));
+        let machine = (std::env::consts::OS, std::env::consts::ARCH, model, fonts::installed());
         Ok(Self { gate, browser, machine: hashed(&machine) })
     }
 }

@@ -1,5 +1,6 @@
 //! The exact suite: loads each view in the base and the candidate, and compares what they drew.
 
+mod committed;
 mod evidence;
 mod explain;
 pub(crate) mod memory;
@@ -80,6 +81,8 @@ pub struct Rules {
 /// `Rules`, with what has been added since its fields were released.
 #[derive(Default)]
 pub(crate) struct Terms {
+    /// What the progress lines call it.
+    pub stage: &'static str,
     pub allowance: Allowance,
     pub intended: Vec<ViewName>,
     /// In the whole config.
@@ -95,6 +98,7 @@ impl Terms {
 impl From<&Rules> for Terms {
     fn from(Rules { class, limits, intended }: &Rules) -> Self {
         Self {
+            stage: "exact",
             allowance: Allowance { class: *class, limits: *limits, ..Allowance::default() },
             intended: intended.iter().map(|name| ViewName::new(name)).collect(),
             stochastic_rows: 0,
@@ -212,7 +216,7 @@ impl Stage<'_> {
         report_dir: PathBuf,
     ) -> Result<Outcome> {
         (self.events)(Event::Began {
-            stage: "exact",
+            stage: terms.stage,
             items: views.iter().map(|view| view.case.poses().len()).sum(),
         });
         let one = async |view: &View| {

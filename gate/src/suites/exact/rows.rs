@@ -27,6 +27,8 @@ pub(super) struct Judged {
     pub unfinished: bool,
     /// The digest of the candidate's second load, if it had one.
     pub repeated: Option<blake3::Hash>,
+    /// The most that the candidate scrolled sideways at any pose.
+    pub sideways: u32,
     /// For each row of a stochastic view.
     pub means: Vec<Vec<Means>>,
 }
@@ -115,6 +117,6 @@ impl Stage<'_> {
             judge::view::settle(row, terms.allowance);
         }
         let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
-        Ok(Judged { rows, poses, unfinished, repeated, means: Vec::new() })
+        Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), means: Vec::new() })
     }
 }

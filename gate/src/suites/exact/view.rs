@@ -1,7 +1,7 @@
 //! Which loads one view takes: as few as it needs to know what the base draws.
 
 use anyhow::Result;
-use ground_gate_reports::{Build, Problem, Reason, Seen, Verdict, ViewRow};
+use ground_gate_reports::{Build, Reason, Seen, Verdict, ViewRow};
 use ground_gate_scenes::View;
 
 use super::memory::Memory;
@@ -49,7 +49,25 @@ fn unloaded(view: &View, terms: &Terms, fill: impl FnOnce(&mut ViewRow)) -> Judg
 
 impl Stage<'_> {
     pub(super) async fn judge_view(&self, builds: Builds<'_>, view: &View, terms: &Terms) -> Result<Judged> {
-        let Some(url) = view.case.page() else { return self.in_both(builds, view, terms).await };
+        let mut judged = match view.case.page() {
+            Some(url) => self.judge_page(builds, (view, url), terms).await?,
+            None => self.in_both(builds, view, terms).await?,
+        };
+        if let Some(committed) = builds.committed {
+            self.hold_to_committed((committed, builds.pages), view, &mut judged).await?;
+        }
+        if let Some(row) = judged.rows.first_mut() {
+            row.broken_links = builds.pages.broken_links(&view.path);
+        }
+        Ok(judged)
+    }
+
+    async fn judge_page(
+        &self,
+        builds: Builds<'_>,
+        (view, url): (&View, &str),
+        terms: &Terms,
+    ) -> Result<Judged> {
         let mut only_in = builds.pages.is_new(url).then_some(Build::Candidate);
         let mut leaves_for = None;
         let mut judged = match builds.pages.standing(url) {
@@ -170,33 +188,5 @@ impl Stage<'_> {
             judge::view::without_base(row, view.case.allow_blank, terms.allowance);
         }
         Ok(judged)
-    }
-
-    /// The problems that the committed base has where `load` is. New content is in both of the builds that are
-    /// compared, so they would share what it breaks.
-    pub(super) async fn known_problems(
-        &self,
-        committed: &Served,
-        pages: &Pages,
-        view: &View,
-        load: &Coverage,
-    ) -> Result<Vec<(Problem, String)>> {
-        let mut known = Coverage::default();
-        let paths = match view.case.page() {
-            Some(url) => {
-                Vec::from_iter(pages.forerunners(url).into_iter().map(|own| view.path.replacen(url, own, 1)))
-            }
-            None => vec![view.path.clone()],
-        };
-        for path in paths {
-            if !judge::has_new_problems(load, &known) {
-                break;
-            }
-            let there = View { path, ..view.clone() };
-            let seen =
-                self.capture_poses(plain(committed), &there, (Keep::Checksums, false), Manner::default());
-            known.problems.extend(seen.await?.problems);
-        }
-        Ok(known.problems)
     }
 }

@@ -19,9 +19,18 @@ function labelOf({ localName, id, classList }) {
   return kept(id ? `${localName}#${id}` : [localName, ...[...classList].slice(0, 2)].join("."));
 }
 
+/**
+ * Whether it holds text that a visitor is not shown.
+ * @param {Element} element
+ */
+const isSecret = (element) =>
+  element.matches("input:is([type=password i], [type=hidden i], [autocomplete$=password i])") ||
+  /^(disc|circle|square)$/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+
 /** @param {any} element */
 function ownText(element) {
   if (/^(checkbox|radio)$/.test(element.type)) return element.checked ? "checked" : "unchecked";
+  if (isSecret(element)) return "•".repeat(String(element.value ?? element.textContent).length);
   if (element.matches("input, textarea, select, progress, meter")) return String(element.value);
   const nodes = [...element.childNodes, ...(innerRoot(element)?.childNodes ?? [])];
   const texts = nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data);

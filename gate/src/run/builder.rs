@@ -1,0 +1,120 @@
+//! Makes the builds of one run.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ground_gate_reports::Side;
+use ground_gate_scenes::Build;
+
+use super::{Origin, Project, Site};
+use crate::build::{self, Batch, BuildFailed, Content, Source};
+use crate::events::{Event, Listener};
+
+const CONTENT_NEEDS_CODE: &str = "the base cannot build the candidate's content. If that needs a picture or data \
+    from another folder, add the folder to `content` in [build]. If it needs the candidate's code, land the code \
+    first, or take `content` out for this change and declare the pages with Gate-Intended";
+
+/// One side of a run, before it is built.
+#[derive(Clone, Copy)]
+pub(crate) struct Order<'a> {
+    pub origin: &'a Origin,
+    /// `None` for a ready folder.
+    pub source: Option<&'a Source>,
+    pub recipe: &'a Build,
+}
+
+pub(crate) struct Builder<'a> {
+    pub project: &'a Project,
+    pub batch: Batch,
+    pub report_dir: &'a Path,
+    pub events: Listener<'a>,
+}
+
+/// A base, built with the candidate's content.
+pub(super) struct WithContent {
+    pub site: Site,
+    /// The content came with code of its own, which this build lacks.
+    pub lacks_code: bool,
+}
+
+/// With `resume`, the batch that an earlier run of the same `orders` made, if that is still good.
+pub(crate) fn batch_for(project: &Project, orders: &[Order], resume: bool) -> Result<Batch> {
+    let mut sides = String::new();
+    for Order { origin, source, recipe } in orders {
+        let files = match origin {
+            Origin::Folder(dir) => build::checksum(dir).ok(),
+            Origin::Ref(_) => source.map(|source| source.side().content),
+        };
+        sides += &format!("{:?}", (files, recipe));
+    }
+    let mut commanded = orders.iter().filter(|order| resume && order.recipe.command.is_some());
+    let earlier = commanded.find_map(|order| Some((order.source?, order.recipe)));
+    let earlier = earlier.map(|built| Batch::resume(project.repo()?, built, &sides)).transpose()?;
+    earlier.flatten().map_or_else(|| Batch::new(project.repo().ok(), &sides), Ok)
+}
+
+impl Builder<'_> {
+    /// Its log goes to `logs/<role>.log` in the report's folder.
+    pub async fn build(&self, role: &str, Order { origin, source, recipe }: Order<'_>) -> Result<Site> {
+        let (built, side) = match origin {
+            Origin::Folder(dir) => build::ready(dir)?,
+            Origin::Ref(name) => {
+                let source = source.with_context(|| format!("{name} was not resolved"))?;
+                let log = format!("logs/{role}.log");
+                let log_to = self.report_dir.join(&log);
+                let built =
+                    build::build(self.project.repo()?, (source, recipe), &self.batch, &log_to).await?;
+                (built, Side { log: Some(log), ..source.side() })
+            }
+        };
+        let cached = if built.cached { " (cached)" } else { "" };
+        (self.events)(Event::Done { item: &format!("{role} {}{cached}", side.name), verdict: None });
+        Ok(Site { built, side, source: source.cloned() })
+    }
+
+    pub(super) async fn build_source(&self, role: &str, source: &Source, recipe: &Build) -> Result<Site> {
+        self.build(role, Order { origin: &Origin::Ref(source.side().name), source: Some(source), recipe })
+            .await
+    }
+
+    /// Builds `base` with what all of `globs` call content in `cand`. `None` if its own build is that already.
+    pub(super) async fn with_content(
+        &self,
+        (role, recipe): (&str, &Build),
+        [base, cand]: [&Source; 2],
+        globs: &[&[String]],
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<WithContent>> {
+        if globs.iter().any(|globs| globs.is_empty()) {
+            return Ok(None);
+        }
+        let (project, role) = (self.project, format!("{role}-with-content"));
+        let (old, new) = (project.repo()?.list(base)?, project.repo()?.list(cand)?);
+        let mut content = Content::new(globs, [&old, &new])?;
+        warnings.extend(content.review(
+            [&old, &new],
+            &project.config.build,
+            project.config_in_repo()?.as_deref(),
+        )?);
+        let mut new_code = content.new_code(&old);
+        loop {
+            let Some(source) = project.repo()?.with_content(base, cand, &content)? else { return Ok(None) };
+            match self.build_source(&role, &source, recipe).await {
+                Ok(mut site) => {
+                    // The commit that was built is in no repository of the user's.
+                    site.side.commit = base.side().commit;
+                    return Ok(Some(WithContent { site, lacks_code: !new_code.is_empty() }));
+                }
+                Err(error) if !error.is::<BuildFailed>() => return Err(error),
+                Err(error) if new_code.is_empty() => return Err(error.context(CONTENT_NEEDS_CODE)),
+                Err(_) => {
+                    let names = new_code.join(", ");
+                    warnings.push(format!(
+                        "The new content cannot be built without {names}, so the base was given that too."
+                    ));
+                    content.take_in(&std::mem::take(&mut new_code));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What one config judges of a run. The run's own config has a part, and the base's has one for what that leaves out.
+
+use anyhow::Result;
+use ground_gate_reports::{Options, Report, Verdict};
+use ground_gate_scenes::{Config, Plan, Selection, Suite};
+
+use super::configs::Held;
+use super::sites::{self, Sites};
+use super::{Project, account};
+use crate::pages::Pages;
+
+/// No plan has so many views. Rows are numbered from a multiple of it, so that no two pictures have one name.
+pub(super) const ORDERS_APART: usize = 1_000_000;
+
+pub(super) struct Part {
+    /// With a case for each page.
+    pub config: Config,
+    pub pages: Pages,
+    pub options: Options,
+    pub plan: Plan,
+    /// Before sharding.
+    pub perf_views: usize,
+}
+
+impl Part {
+    /// With no plan yet.
+    pub fn new(project: &Project, config: &Config, sites: &Sites, options: Options) -> Result<Self> {
+        let pages = sites.base.pages(&sites.cand, config, project.root())?;
+        Ok(Self {
+            config: config.with_pages(&pages.urls())?,
+            pages,
+            options,
+            plan: Plan::default(),
+            perf_views: 0,
+        })
+    }
+
+    fn knows(&self, name: &str) -> bool {
+        let everything =
+            Selection { only: vec![name.into()], suites: Suite::ALL.into(), ..Selection::default() };
+        Plan::new(&self.config, &everything).is_ok()
+    }
+
+    fn take(&mut self, plan: Plan) {
+        self.plan = plan;
+        sites::drop_missing_pages(&mut self.plan, &self.pages);
+        self.perf_views = self.plan.perf.len();
+    }
+}
+
+/// Gives both parts their plans, and says what the selection and the run's config leave unseen.
+pub(super) fn plan(
+    own: &mut Part,
+    held: Option<(&mut Part, &Held)>,
+    selection: &Selection,
+) -> Result<Vec<String>> {
+    let narrowed = |config: &Config, keeps: &dyn Fn(&String) -> bool| {
+        let only = Vec::from_iter(selection.only.iter().filter(|name| keeps(name)).cloned());
+        match only.is_empty() && !selection.only.is_empty() {
+            true => Ok(Plan::default()),
+            false => Plan::new(config, &Selection { only, ..selection.clone() }),
+        }
+    };
+    let is_own = |name: &String| held.as_ref().is_none_or(|(held, _)| own.knows(name) || !held.knows(name));
+    let plan = narrowed(&own.config, &is_own)?;
+    let unseen = account::not_verified(&own.config, selection, &plan);
+    own.take(plan);
+    if let Some((part, held)) = held {
+        let mut plan = narrowed(&part.config, &|name| part.knows(name)).unwrap_or_default();
+        if held.has_setting_of(&own.config) {
+            plan.leave_out(&own.plan);
+        }
+        plan.exact.iter_mut().chain(&mut plan.perf).for_each(|view| view.order += ORDERS_APART);
+        plan.checks.iter_mut().for_each(|row| row.order += ORDERS_APART);
+        part.take(plan);
+    }
+    Ok(unseen)
+}
+
+/// Of two rows with one name the worse stands. Gives the names of those of `more` that stand and did not pass.
+fn keep_worse<R>(
+    rows: &mut Vec<R>,
+    more: Vec<R>,
+    of: impl Fn(&mut R) -> (String, Option<Verdict>, &mut usize),
+) -> Vec<String> {
+    let mut failed = Vec::new();
+    for mut row in more {
+        let (name, verdict, order) = of(&mut row);
+        match rows.iter_mut().position(|own| of(own).0 == name) {
+            Some(at) => {
+                let (_, own_verdict, own_order) = of(&mut rows[at]);
+                if verdict <= own_verdict {
+                    continue;
+                }
+                *order = *own_order;
+                rows[at] = row;
+            }
+            None => rows.push(row),
+        }
+        failed.extend((verdict > Some(Verdict::Pass)).then_some(name));
+    }
+    failed
+}
+
+/// Adds what the base's config found.
+pub(super) fn fold_in(report: &mut Report, mut held: Report) {
+    held.views.iter_mut().for_each(|row| row.by_base_config = true);
+    held.perf.iter_mut().for_each(|row| row.by_base_config = true);
+    let mut failed = keep_worse(&mut report.views, held.views, |row| {
+        (row.name.clone(), Some(row.verdict), &mut row.order)
+    });
+    failed.extend(keep_worse(&mut report.checks, held.checks, |row| {
+        (row.name.clone(), row.verdict, &mut row.order)
+    }));
+    failed.extend(keep_worse(&mut report.perf, held.perf, |row| {
+        let suite = if row.load.is_some() { "load" } else { "speed" };
+        (format!("the {suite} of {}", row.name), Some(row.verdict), &mut row.order)
+    }));
+    if let [first, more @ ..] = &failed[..] {
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        report.warnings.push(format!(
+            "It is the base's config that does not pass {first}{more}. If the config is meant to judge less, \
+             add the trailer `Gate-Config-Change: true`, or pass --config-change."
+        ));
+    }
+    if report.machine.browser.is_empty() {
+        report.machine = held.machine;
+    }
+    report.gaps.append(&mut held.gaps);
+    report.base_options = Some(held.options);
+}

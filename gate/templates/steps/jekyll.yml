@@ -1,0 +1,1 @@
+      - run: gem install github-pages --no-document

@@ -1,0 +1,3 @@
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: "{{version}}"
