@@ -65,3 +65,30 @@ fn a_build_that_hangs_times_out() {
         .exits(2)
         .says("timeout_s");
 }
+
+#[test]
+fn a_base_is_never_older_than_what_it_is_compared_with() {
+    let repo = site("build.command = 'cat \"$GROUND_GATE_REPO/../tool\" extra > index.html'");
+    fs::write(repo.beside("tool"), "Version 1").unwrap();
+    repo.write("extra", "").commit("Use a tool");
+    repo.write("notes.txt", "One").run(&[]).exits(0);
+    // The tool drifts, and then a commit draws what the old one did.
+    fs::write(repo.beside("tool"), "Version").unwrap();
+    repo.write("notes.txt", "Two").run(&[]).exits(0);
+    repo.write("extra", " 1").run(&[]).exits(1);
+}
+
+#[test]
+fn another_environment_or_ignored_file_has_both_built_again() {
+    let repo = counted();
+    repo.write(".gitignore", ".env").commit("Ignore the settings");
+    let run = |mode: &str, flags: &[&str]| {
+        let mut command = repo.command();
+        command.args(["run", "--only", "words", "--out", "../out"]).args(flags).env("MODE", mode);
+        repo.outcome(command.output().unwrap()).exits(0);
+        builds(&repo)
+    };
+    assert_eq!([run("a", &[]), run("a", &[]), run("b", &[]), run("b", &["--fresh"])], [1, 1, 2, 3]);
+    repo.write(".env", "A=1");
+    assert_eq!([run("b", &[]), run("b", &[])], [4, 4]);
+}

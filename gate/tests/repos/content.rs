@@ -28,7 +28,7 @@ fn blog(content: &str) -> Sandbox {
 fn commit_later(repo: &Sandbox) {
     repo.git(&["add", "-A"]);
     let mut git = repo.isolated("git");
-    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Post"]);
+    git.args(["commit", "-qm", "Post"]);
     assert!(git.env("GIT_COMMITTER_DATE", "2001-02-03T04:05:06Z").status().unwrap().success());
 }
 
@@ -54,8 +54,8 @@ fn posts_pass_beside_unseen_code_and_a_theme_change_beside_them_fails() {
 #[ignore = "make soak"]
 fn a_change_of_posts_alone_reuses_the_candidates_build() {
     let repo = blog("['posts/**', 'psots/**']");
-    let run = repo.write("posts/c.js", "New").run(&[]);
-    run.exits(0).says("\"psots/**\" of `content` matches no file").says("not judged: \"posts/c.js\"");
+    let run = repo.write("posts/c.md", "New").run(&[]);
+    run.exits(0).says("\"psots/**\" of `content` matches no file");
     assert_eq!(repo.read("../builds").lines().count(), 2);
 }
 
@@ -131,4 +131,42 @@ fn a_new_page_passes_unless_it_is_broken() {
     repo.write("index.html", "Home").write("posts/a.html", "A").commit("Begin");
     let run = repo.write("posts/fine.html", "New").write("posts/broken.html", "<img src=gone.png>").run(&[]);
     run.exits(1).says("1 failed, 1 added, 2 passed").says("/gone.png answered 404");
+}
+
+#[test]
+fn a_post_that_overflows_or_links_to_nothing_fails() {
+    let repo = blog("['posts']");
+    repo.write("posts/c.md", "<div style='width: 3000px'>Wide</div>").run(&[]).exits(1).says("side");
+    repo.write("posts/c.md", "<a href=/gone>Link</a>").run(&[]).exits(1).says("/gone");
+    repo.commit("Link to nothing");
+    repo.write("posts/d.md", "<a href=/gone>Again</a> <a href=/>Home</a>").run(&[]).exits(0);
+}
+
+#[test]
+fn code_among_the_posts_is_judged() {
+    for file in ["posts/style.css", "posts/_layout.html"] {
+        let repo = blog("['posts']");
+        repo.write(file, "Old").commit("Add code");
+        repo.write(file, "New").run(&[]).exits(1);
+    }
+}
+
+#[test]
+fn equal_posts_with_other_dates_pass() {
+    let repo = blog("['posts']");
+    repo.write("posts/a.md", "Edited").commit("Edit");
+    commit_later(repo.write("posts/a.md", "A"));
+    repo.run(&["--base", "HEAD~2"]).exits(0);
+}
+
+#[test]
+fn posts_may_lie_behind_a_link_and_a_new_link_makes_no_content_of_the_theme() {
+    let repo = blog("['posts']");
+    repo.git(&["mv", "posts", "notes"]);
+    std::os::unix::fs::symlink("notes", repo.dir().join("posts")).unwrap();
+    repo.commit("Keep the posts elsewhere");
+    repo.write("notes/a.md", "Edited").run(&[]).exits(0);
+
+    std::os::unix::fs::symlink("../theme.html", repo.dir().join("notes/theme.md")).unwrap();
+    repo.write("theme.html", "Other theme ").run(&[]).exits(1);
 }

@@ -45,7 +45,7 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 
 fn leaves_nothing_after(signal: Signal) {
     let repo = site(
-        "build.command = 'if [ -e \"$GROUND_GATE_REPO/../hold\" ]; then tail -f \"$GROUND_GATE_REPO/../hold\"; fi'",
+        "build.command = 'if [ -e \"$GROUND_GATE_REPO/../hold\" ]; then echo Waiting; tail -f \"$GROUND_GATE_REPO/../hold\"; fi'",
     );
     repo.run(&["--only", "words"]).exits(0);
     fs::write(repo.beside("hold"), "").unwrap();
@@ -59,6 +59,11 @@ fn leaves_nothing_after(signal: Signal) {
     eventually("every process to end", || processes(&repo).is_empty());
     assert_eq!(fs::read_dir(repo.beside("tmp")).unwrap().count(), 0);
     assert!(!repo.out().join("report.json").exists(), "the last run's PASS is still there");
+    if signal != Signal::KILL {
+        assert!(repo.read("../out/report.md").contains("cancelled"));
+        let logs = fs::read_dir(repo.out().join("logs")).unwrap().flatten();
+        assert!(logs.map(|log| fs::read_to_string(log.path()).unwrap()).any(|log| log.contains("Waiting\n")));
+    }
 
     fs::remove_file(repo.beside("hold")).unwrap();
     repo.outcome(start(&repo).wait_with_output().unwrap()).exits(0);

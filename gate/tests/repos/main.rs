@@ -2,7 +2,9 @@
 
 mod bisect;
 mod cache;
+mod configs;
 mod content;
+mod declared;
 mod faults;
 mod history;
 mod layouts;

@@ -20,7 +20,7 @@ fn path_with_programs(repo: &Sandbox) -> String {
     format!("{}:{}", repo.beside("bin").display(), std::env::var("PATH").unwrap())
 }
 
-fn step(repo: &Sandbox, name: &str, variables: &[(&str, &str)]) -> Outcome {
+pub fn step(repo: &Sandbox, name: &str, variables: &[(&str, &str)]) -> Outcome {
     let installed = repo.beside("ground-gate/bin/ground-gate");
     if !installed.exists() {
         fs::create_dir_all(installed.parent().unwrap()).unwrap();
@@ -35,12 +35,12 @@ fn step(repo: &Sandbox, name: &str, variables: &[(&str, &str)]) -> Outcome {
 
 /// The base of a run that needs no browser.
 #[track_caller]
-fn base(repo: &Sandbox, variables: &[(&str, &str)]) -> String {
+pub fn base(repo: &Sandbox, variables: &[(&str, &str)]) -> String {
     let run = step(repo, "gate", &[variables, &[("INPUT_ONLY", "tidy")]].concat());
     run.exits(0).report().base.commit.unwrap()
 }
 
-fn clone_of(origin: &Sandbox) -> Sandbox {
+pub fn clone_of(origin: &Sandbox) -> Sandbox {
     let clone = Sandbox::new();
     clone.git(&["clone", "-q", &format!("file://{}", origin.dir().display()), "."]);
     clone
@@ -72,8 +72,10 @@ fn globs_and_jobs_reach_the_gate_as_text_and_the_token_does_not() {
     for folder in [repo.dir(), ROOT.into()] {
         let mut make = repo.isolated("make");
         make.current_dir(folder).env("PATH", path_with_programs(&repo));
-        let made = make.args(["ground-gate", "INTENDED=*", "JOBS=3"]).output().unwrap();
-        repo.outcome(made).exits(0).says("[--intended][*][--jobs][3]");
+        let made = make.args(["ground-gate", "INTENDED=*", "JOBS=3", "INTENDED_WITHIN=0.1", "ANY_COUNTS=1"]);
+        let made = repo.outcome(made.args(["EXPECT=a:gpuMs=win", "ACCEPT=a:bytes=1%"]).output().unwrap());
+        made.exits(0).says("[--intended][*]").says("[--jobs][3]").says("[--intended-within][0.1]");
+        made.says("[--any-counts=1]").says("[--expect][a:gpuMs=win]").says("[--accept][a:bytes=1%]");
     }
 }
 
@@ -118,35 +120,31 @@ fn a_base_that_was_force_pushed_away_is_fetched_and_a_new_branch_is_judged_whole
 }
 
 #[test]
-fn a_push_is_compared_with_the_last_deploy_and_never_with_a_push_that_failed() {
+fn a_merge_queue_is_compared_with_its_target_and_not_with_the_entry_ahead() {
     let repo = changed_site();
-    let ungated = repo.git(&["rev-parse", "HEAD"]);
-    let push = |before| {
-        [
-            ("EVENT_BASE", before),
-            ("INPUT_SINCE_DEPLOY", "true"),
-            ("GITHUB_REPOSITORY", "owner/site"),
-            ("GITHUB_REF_NAME", "main"),
-            ("GITHUB_WORKFLOW_REF", "owner/site/.github/workflows/gate.yml@refs/heads/main"),
-        ]
-    };
-    program(&repo, "bin/gh", "true");
-    step(&repo, "gate", &push("0000000")).exits(3).says("first deploy");
-    step(&repo, "gate", &[("EVENT_BASE", "0000000")]).exits(3).says("first deploy");
-    assert_eq!(repo.read("../outputs"), "verdict=INCOMPLETE\n".repeat(2));
+    let target = repo.commit("Begin");
+    repo.git(&["update-ref", "refs/remotes/origin/main", &target]);
+    let ahead = repo.commit("Merge the first pull request");
+    repo.commit("Merge the second");
+    let event = [
+        ("GITHUB_EVENT_NAME", "merge_group"),
+        ("EVENT_QUEUE", "refs/heads/main"),
+        ("EVENT_BASE", &ahead),
+        ("INPUT_SINCE_DEPLOY", "true"),
+    ];
+    assert_eq!(base(&repo, &event), target);
+}
 
-    let first = repo.write(".github/workflows/gate.yml", "").commit("Add the gate");
-    let failed = repo.commit("Break a page");
-    repo.commit("Change nothing");
-    assert_eq!(base(&repo, &push(&failed)), ungated);
-    program(
-        &repo,
-        "bin/gh",
-        &format!("echo \"$*\" | grep -q -- '--workflow gate.yml --branch main' && echo {first}"),
-    );
-    assert_eq!(base(&repo, &push(&failed)), first);
-    program(&repo, "bin/gh", "false");
-    step(&repo, "gate", &push(&failed)).exits(2).says("actions: read");
+#[test]
+fn the_commits_of_a_squashed_pull_request_are_fetched() {
+    let origin = changed_site();
+    let before = origin.git(&["rev-parse", "HEAD"]);
+    origin.commit("Reword\n\nGate-Intended: b");
+    let tip = origin.write("b.html", "Oops").commit("Tidy");
+    origin.git(&["update-ref", "refs/pull/7/head", &tip]);
+    origin.git(&["reset", "--soft", &before]);
+    origin.commit("Reword (#7)\n\n* Reword\n\nGate-Intended: b\n\n* Tidy");
+    step(&clone_of(&origin), "gate", &[("EVENT_BASE", &before), ("INPUT_ONLY", "b")]).exits(1);
 }
 
 #[test]
@@ -163,7 +161,7 @@ fn the_lfs_files_of_the_base_are_fetched_before_the_gate_runs() {
 }
 
 #[test]
-fn the_saved_cache_is_the_one_that_the_gate_used_less_its_old_builds() {
+fn the_saved_cache_is_the_one_that_the_gate_used_less_its_old_entries() {
     let repo = changed_site();
     repo.commit("Change a page");
     let runner = [("GROUND_GATE_CACHE", ""), ("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64")];
@@ -172,13 +170,12 @@ fn the_saved_cache_is_the_one_that_the_gate_used_less_its_old_builds() {
     let output = |name| outputs.lines().find_map(|line| line.strip_prefix(name)).unwrap();
     assert!(output("cache-key=").starts_with(output("cache-prefix=")));
 
-    base(&repo, &runner);
-    let entries = || {
-        let all = fs::read_dir(format!("{}/builds-v1", output("cache="))).unwrap().flatten();
-        Vec::from_iter(all.map(|entry| entry.path()).filter(|path| path.is_dir()))
-    };
-    let last_use = fs::File::create(entries()[0].join("in-use.lock")).unwrap();
-    last_use.set_modified(SystemTime::now() - Duration::from_secs(200_000)).unwrap();
+    step(&repo, "gate", &[&runner[..], &[("INPUT_ONLY", "a")]].concat()).exits(0);
+    let entries =
+        || Vec::from_iter(fs::read_dir(output("cache=")).unwrap().flatten().map(|entry| entry.path()));
+    let before = entries();
+    let oldest = fs::File::open(&before[0]).unwrap();
+    oldest.set_modified(SystemTime::now() - Duration::from_secs(200_000)).unwrap();
     step(&repo, "prune", &runner).exits(0);
-    assert_eq!(entries().len(), 1);
+    assert!(before.len() > 1 && entries().len() == before.len() - 1, "{before:?}");
 }

@@ -97,7 +97,7 @@ fn every_page_is_taken_whole_and_at_its_real_size() {
     let (repo, config) = init(&[("docs/index.html", "")], &[]);
     assert!(config.cases[0].pages == ["**"] && config.cases[0].full_page && config.software.sizes.is_empty());
     let workflow = repo.read(WORKFLOW);
-    assert!(workflow.contains("path: \"docs\"") && !workflow.contains("setup-node"), "{workflow}");
+    assert!(workflow.contains("save-site") && !workflow.contains("setup-node"), "{workflow}");
 }
 
 #[test]
@@ -116,11 +116,10 @@ fn quartz_is_built_by_the_projects_script_manager_and_node() {
     ];
     let (repo, config) = init(&files, &[]);
     let command = "pnpm install --frozen-lockfile && pnpm run build";
-    builds(&config, command, "out", &["Our [[]notes[]]/**", "!Our [[]notes[]]/**/*.css"]);
+    builds(&config, command, "out", &["Our [[]notes[]]/**"]);
     assert!(repo.read("ground-gate.toml").contains("base_path = \"/garden\""));
     let workflow = repo.read(WORKFLOW);
-    for text in [command, "branches: [\"v4\"]", "file: \".node-version\"", "corepack enable", "path: \"out\""]
-    {
+    for text in ["branches: [\"v4\"]", "file: \".node-version\"", "pnpm@10"] {
         assert!(workflow.contains(text), "no {text} in {workflow}");
     }
 }
@@ -158,7 +157,7 @@ fn astro_takes_its_collections_and_markdown_pages_as_content() {
     let content = ["web/src/data/blog/**", "web/src/pages/**/*.md"];
     builds(&config, "bun install --frozen-lockfile && bun run build", "web/built", &content);
     assert!(repo.read("ground-gate.toml").contains("base_path = \"/docs\""));
-    assert!(repo.read(WORKFLOW).contains("setup-bun") && repo.read(WORKFLOW).contains("directory: \"web\""));
+    assert!(repo.read(WORKFLOW).contains("setup-bun"));
 }
 
 #[test]
@@ -193,15 +192,10 @@ fn the_output_of_a_build_script_is_found() {
 }
 
 #[test]
-fn the_deploy_job_takes_the_config_that_is_there_as_text() {
-    let config = "version = 1\n[[case]]\nname = 'home'\n[build]\noutput = 'out'\nenv.MODE = 'a: #b'\n\
-        command = '''echo \"${{ github.token }}\"\nmake'''";
-    let workflow = init(&[("index.html", ""), ("ground-gate.toml", config)], &[]).0.read(WORKFLOW);
-    for text in
-        [r#"run: "echo \"${{ '${{' }} github.token }}\"\nmake""#, r#""MODE": "a: #b""#, "path: \"out\""]
-    {
-        assert!(workflow.contains(text), "no {text} in {workflow}");
-    }
+fn what_a_workflow_takes_from_the_site_stays_text() {
+    let files = [("_config.yml", ""), (".ruby-version", "\"${{ github.token }}\" #b")];
+    let workflow = init(&files, &[]).0.read(WORKFLOW);
+    assert!(workflow.contains(r#"ruby-version: "\"${{ '${{' }} github.token }}\" #b""#), "{workflow}");
 }
 
 #[test]

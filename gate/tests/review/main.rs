@@ -2,7 +2,10 @@
 
 mod action;
 mod commands;
+mod deployed;
+mod endings;
 mod init;
+mod leaks;
 mod page;
 mod reviewer;
 mod shards;
@@ -10,6 +13,7 @@ mod shards;
 mod support;
 mod text;
 mod viewer;
+mod workflow;
 
 use support::Sandbox;
 

@@ -54,8 +54,7 @@ impl Sandbox {
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
-        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
-        let output = self.isolated("git").args(identity).args(args).output().unwrap();
+        let output = self.isolated("git").args(args).output().unwrap();
         assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8_lossy(&output.stdout).trim().into()
     }
@@ -73,6 +72,9 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.dir()).env("GROUND_GATE_CACHE", self.beside("cache"));
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GITHUB_STEP_SUMMARY");
+        for who in ["GIT_AUTHOR", "GIT_COMMITTER"] {
+            command.env(format!("{who}_NAME"), "Test").env(format!("{who}_EMAIL"), "test@example.invalid");
+        }
         command
     }
 
