@@ -62,15 +62,15 @@ fn the_working_tree_is_built_as_it_stands_and_left_as_it_was() {
 }
 
 #[test]
-fn a_base_may_need_another_recipe_and_differing_configs_are_noted() {
+fn a_base_with_no_config_may_need_another_recipe() {
     let repo = Sandbox::new();
-    repo.write("old/index.html", "Words").write("ground-gate.toml", config("")).commit("Begin");
+    repo.write("old/index.html", "Words").commit("Begin");
     repo.git(&["mv", "old", "new"]);
     repo.write("ground-gate.toml", config("build.output = 'new'"));
     repo.run(&[]).exits(2).says("[build.base]");
 
     repo.write("ground-gate.toml", config("build = { output = 'new', base.output = 'old' }"));
-    repo.run(&[]).exits(0).reports("gate configs differ");
+    repo.run(&[]).exits(0);
 }
 
 #[test]

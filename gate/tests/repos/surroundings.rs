@@ -1,7 +1,5 @@
 //! A build's path, its files' times and its day make no difference.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use crate::site;
@@ -34,18 +32,23 @@ fn a_compiler_that_keeps_its_output_elsewhere_still_sees_a_change() {
     repo.write("main.c", "Broken").run(&["--only", "words"]).exits(1);
 }
 
+/// A time zone's file: its header, the counts of its one offset and its one name, and those.
+fn zone(hours: i32) -> Vec<u8> {
+    let numbers = [0, 0, 0, 0, 1, 4, hours * 3600].map(i32::to_be_bytes);
+    [&b"TZif"[..], &[0; 16], numbers.as_flattened(), b"\0\0ZON\0"].concat()
+}
+
 #[test]
-fn a_site_that_shows_the_day_of_its_build_is_built_again_on_another() {
-    let repo = site("build.command = 'if [ -e dated ]; then date +%F > index.html; fi'");
-    repo.write("../bin/date", "#!/bin/sh\necho \"$DAY\"");
-    fs::set_permissions(repo.beside("bin/date"), fs::Permissions::from_mode(0o755)).unwrap();
+fn a_site_is_built_again_on_another_day_or_with_another_tool() {
+    let repo = site("build.command = 'true'");
+    repo.write("../bin/tool", "Version 1");
     let path = format!("{}:{}", repo.beside("bin").display(), std::env::var("PATH").unwrap());
-    let base_is_cached = |day: &str| {
-        let mut command = repo.command();
-        command.args(["run", "--only", "words"]).env("PATH", &path).env("DAY", day);
+    let is_cached = |hours| {
+        let mut command = repo.write("../zone", zone(hours)).command();
+        command.args(["run", "--only", "words"]).env("PATH", &path).env("TZ", repo.beside("zone"));
         repo.outcome(command.output().unwrap()).exits(0).stderr.matches("(cached)").count() == 2
     };
-    assert_eq!(["2030-01-01", "2030-01-02"].map(base_is_cached), [false, true]);
-    repo.write("dated", "").commit("Show the day");
-    assert_eq!(["2030-01-01", "2030-01-02", "2030-01-02"].map(base_is_cached), [false, false, true]);
+    assert_eq!([-12, -12, 12].map(is_cached), [false, true, false]);
+    repo.write("../bin/tool", "Version 1.1");
+    assert!(!is_cached(12));
 }
