@@ -7,7 +7,9 @@ export BASE CAND SUITE CLASS INTENDED INTENDED_WITHIN ANY_COUNTS EXPECT ACCEPT O
 # Incremental compilation only slows a build from cold.
 test soak: export CARGO_INCREMENTAL ?= 0
 
-.PHONY: ground-gate test soak lint bench
+test soak: export PATH := $(CURDIR)/target/tools/bin:$(PATH)
+
+.PHONY: ground-gate test soak lint bench bundles
 
 ground-gate:
 	@scripts/setup.sh browser
@@ -20,12 +22,19 @@ ground-gate:
 		$(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
 
 test:
-	@scripts/setup.sh browser git-lfs node libraries jq & cargo test --workspace --locked --no-run && wait $$!
-	cargo test --workspace --locked
+	@scripts/setup.sh browser git-lfs node libraries jq nextest & cargo test --workspace --locked --no-run && wait $$!
+	node scripts/bundle.mjs --check
+	node --test gate/probe/tests/*.test.js
+	cargo nextest run --workspace --locked
 
+# ONLY narrows it, as in `make soak ONLY=whole::`.
 soak:
-	@scripts/setup.sh browser git-lfs node libraries jq
-	cargo test --workspace --locked --no-fail-fast -- --ignored
+	@scripts/setup.sh browser git-lfs node libraries jq nextest
+	cargo nextest run --workspace --locked --profile soak --run-ignored only $(if $(ONLY),-- "$$ONLY")
+
+bundles:
+	@scripts/setup.sh node
+	node scripts/bundle.mjs
 
 lint:
 	@scripts/setup.sh node actionlint

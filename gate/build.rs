@@ -1,6 +1,5 @@
 //! Rebuilds the crate when a file is added to a folder that it embeds.
 
 fn main() {
-    println!("cargo::rerun-if-changed=src/browser/probe");
     println!("cargo::rerun-if-changed=templates");
 }

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs whichever of the named tools is missing, and says nothing when all are there.
-# Usage: scripts/setup.sh [browser] [git-lfs] [node] [libraries] [jq] [actionlint]
+# Usage: scripts/setup.sh [browser] [git-lfs] [node] [libraries] [jq] [nextest] [actionlint]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=$root/target/tools
+nextest_version=0.9.132
 
 say() { printf 'setup: %s\n' "$*" >&2; }
 die() {
@@ -45,7 +46,7 @@ has_browser() {
         case $name in \~/*) name=${HOME:-}/${name#??} ;; esac
         # Ubuntu has a stub by one of these names, which only says to install a snap.
         if has "$name" && "$name" --version >/dev/null 2>&1 </dev/null; then return 0; fi
-    done <"$root/gate/src/browser/programs.txt"
+    done <"$root/gate/src/browser/chrome/programs.txt"
     return 1
 }
 
@@ -72,14 +73,28 @@ setup_node() (
     npm ci --ignore-scripts --no-audit --no-fund >&2
 )
 
+# from_conda_forge PACKAGE[=VERSION]. Micromamba refuses a folder that holds other tools.
+from_conda_forge() {
+    micromamba create --quiet --yes --prefix "$tools/${1%%=*}" --override-channels --channel conda-forge "$1" >&2
+    mkdir -p "$tools/bin"
+    ln -sf "$tools/${1%%=*}"/bin/* "$tools/bin/"
+}
+
+setup_nextest() {
+    if has cargo-nextest || [ -x "$tools/bin/cargo-nextest" ]; then return; fi
+    say "installing cargo-nextest"
+    if has micromamba; then
+        from_conda_forge "cargo-nextest=$nextest_version"
+    else
+        cargo install --locked --root "$tools" --version "$nextest_version" cargo-nextest
+    fi
+}
+
 setup_actionlint() {
     if has actionlint || [ -x "$tools/bin/actionlint" ]; then return; fi
     say "installing actionlint"
     if has micromamba; then
-        # It refuses a folder that holds other tools.
-        micromamba create --quiet --yes --prefix "$tools/actionlint" --override-channels --channel conda-forge actionlint >&2
-        mkdir -p "$tools/bin"
-        ln -sf "$tools"/actionlint/bin/* "$tools/bin/"
+        from_conda_forge actionlint
     elif has brew; then
         brew install actionlint >&2
     elif has go; then
@@ -95,8 +110,9 @@ for tool; do
     git-lfs) setup_git_lfs ;;
     node) setup_node . ;;
     libraries) setup_node gate/tests/libraries ;;
+    nextest) setup_nextest ;;
     actionlint) setup_actionlint ;;
     jq) { has jq && has curl; } || system_install "jq and curl" "jq curl" jq ;;
-    *) die "unknown tool '$tool': name any of browser, git-lfs, node, libraries, jq and actionlint" ;;
+    *) die "unknown tool '$tool': name any of browser, git-lfs, node, libraries, jq, nextest and actionlint" ;;
     esac
 done

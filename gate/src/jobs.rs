@@ -8,12 +8,12 @@ const VIEW_BYTES: u64 = 300 * MEGABYTE;
 /// For each device pixel: the canvases, float targets and screenshots of three loads, in the browser and in the gate.
 const PIXEL_BYTES: f64 = 160.0;
 
-pub(crate) fn for_cores() -> usize {
+pub fn for_cores() -> usize {
     (std::thread::available_parallelism().map_or(1, usize::from) / 2).max(2)
 }
 
 /// Half of the machine's memory, or of its container's, in megabytes.
-pub(crate) fn default_budget() -> u64 {
+pub fn default_budget() -> u64 {
     // SAFETY: `sysconf` only reads.
     let physical =
         unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
@@ -23,7 +23,7 @@ pub(crate) fn default_budget() -> u64 {
 }
 
 /// How many of the largest of these views fit in `megabytes`. One is always tried.
-pub(crate) fn that_fit<'a>(megabytes: u64, views: impl Iterator<Item = &'a View>) -> usize {
+pub fn that_fit<'a>(megabytes: u64, views: impl Iterator<Item = &'a View>) -> usize {
     let pixels = |view: &View| {
         f64::from(view.viewport.size.width)
             * f64::from(view.viewport.size.height)

@@ -1,17 +1,33 @@
 //! Answers one question: does the candidate commit draw the same picture as the base commit, as fast?
+//!
+//! This is a program. It has a library only so that its tests and benchmarks can reach `internals`.
 
-pub mod browser;
-pub mod build;
-pub mod cli;
-pub mod events;
+mod browser;
+mod build;
+mod cli;
+mod events;
 mod explain;
+mod host;
 mod jobs;
-pub mod judge;
-pub mod memory;
+mod judge;
+mod load;
+mod memory;
 mod pages;
-pub mod pictures;
-pub mod process;
-pub mod run;
+mod pictures;
+mod process;
+mod run;
 mod secrets;
-pub mod suites;
-pub mod trials;
+mod suites;
+mod trials;
+
+pub use cli::main;
+
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::browser::{Launch, play, read_canvases, start_chrome};
+    pub use crate::judge::perf::{judge_row, looks, median, wants_more};
+    pub use crate::judge::{Mark, breaches, distance, marks, score, score_portably};
+    pub use crate::load::{Buffer, Capture, Keep, MemoryBudget, Reads, Samples, Side, Task, hosted};
+    pub use crate::memory::return_freed_frames;
+    pub use crate::pictures::{decode_png, read, thumbnail, write_difference, write_sweep};
+}

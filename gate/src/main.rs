@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    ground_gate::cli::main()
+    ground_gate::main()
 }

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 /// started in between would hold a watchdog's input open.
 static STARTING: Mutex<()> = Mutex::new(());
 
-pub(crate) fn alone<T>(start: impl FnOnce() -> T) -> T {
+pub fn alone<T>(start: impl FnOnce() -> T) -> T {
     let _held = STARTING.lock();
     start()
 }

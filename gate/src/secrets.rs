@@ -36,7 +36,7 @@ fn looks_random(value: &str) -> bool {
 
 /// Each secret in every spelling that is looked for, the longest first.
 #[derive(Clone, Default)]
-pub(crate) struct Secrets(Vec<Vec<u8>>);
+pub struct Secrets(Vec<Vec<u8>>);
 
 impl Secrets {
     /// Those of the environment, of `more` variables, and of any of `files` that is like `.env`.

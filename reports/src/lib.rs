@@ -1,6 +1,5 @@
 //! The data model of a ground-gate report, and one renderer per format.
 
-mod bundle;
 mod error;
 mod folder;
 mod html;
@@ -14,8 +13,6 @@ mod terminal;
 mod text;
 mod words;
 
-#[doc(hidden)]
-pub use bundle::bundle;
 pub use error::Error;
 pub use folder::Folder;
 pub use html::{RawBuffer, html, raw_script};
@@ -26,5 +23,4 @@ pub use model::*;
 pub use stored::{folder_of, load};
 pub use terminal::summary;
 pub use text::{markdown_text, plain};
-#[doc(hidden)]
 pub use words::rounded;

@@ -33,12 +33,5 @@ pub(crate) fn is_date(text: &str) -> bool {
         let part = parts.name(name).map_or("1", |part| part.as_str());
         part.parse().ok().or(MONTHS.iter().position(|month| *month == part).map(|at| at + 1)).unwrap_or(0)
     };
-    let year = number("year");
-    let days = match number("month") {
-        2 => 28 + usize::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => 0,
-    };
-    (1..=days).contains(&number("day"))
+    jiff::civil::Date::new(number("year") as i16, number("month") as i8, number("day") as i8).is_ok()
 }

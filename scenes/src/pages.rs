@@ -24,6 +24,7 @@ fn is_spelt(url: &str, text: &str) -> bool {
     spellings(url).iter().any(|spelling| spelling == text)
 }
 
+#[derive(Clone)]
 pub(crate) struct PageGlob(GlobMatcher);
 
 impl PageGlob {
@@ -38,6 +39,7 @@ impl PageGlob {
 }
 
 /// What a user gives to `--only` or `--intended`: the name of a case, a view or a row, a page's URL, or a glob over those.
+#[derive(Clone)]
 pub struct ViewName {
     text: String,
     /// Neither is there for a text such as `/[slug]`, which is a name and no glob.

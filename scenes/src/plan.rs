@@ -36,6 +36,10 @@ pub struct PlannedCheck {
 }
 
 impl Selection {
+    pub fn runs(&self, suite: Suite) -> bool {
+        if self.suites.is_empty() { &Suite::ALL[..] } else { &self.suites }.contains(&suite)
+    }
+
     fn has(&self, suite: Suite) -> bool {
         self.suites.is_empty()
             || self.suites.iter().any(|&own| own == suite || (own, suite) == (Suite::Load, Suite::Perf))
@@ -94,6 +98,10 @@ fn expand(check: &Check, config: &Config) -> Vec<PlannedCheck> {
 }
 
 impl Plan {
+    pub fn needs_webgpu(&self) -> bool {
+        self.views().any(|view| view.backend == Some(Backend::Webgpu))
+    }
+
     /// An unknown name, and a selection of nothing, are errors.
     pub fn new(config: &Config, selection: &Selection) -> Result<Self, Error> {
         let mut checks: Vec<_> = config.checks.iter().flat_map(|check| expand(check, config)).collect();

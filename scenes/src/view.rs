@@ -51,7 +51,7 @@ impl View {
 
 impl Config {
     /// Cases, then scenarios.
-    pub fn all_cases(&self) -> impl Iterator<Item = &Case> + Clone {
+    pub(crate) fn all_cases(&self) -> impl Iterator<Item = &Case> + Clone {
         self.cases.iter().chain(&self.scenarios)
     }
 

@@ -9,7 +9,7 @@ use axum::body::{Body, HttpBody};
 use axum::extract::Request;
 use axum::http::{Method, StatusCode, header};
 
-pub const PREFIX: &str = "/.ground-gate/intake/";
+pub(crate) const PREFIX: &str = "/.ground-gate/intake/";
 
 #[derive(Debug)]
 enum Slot {

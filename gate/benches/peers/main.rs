@@ -26,7 +26,7 @@ const BENCHES: [(&str, Measure); 6] = [
 ];
 
 fn main() -> Result<()> {
-    ground_gate::memory::return_freed_frames();
+    ground_gate::internals::return_freed_frames();
     let (flags, filters): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|arg| arg.starts_with('-'));
     let names = BENCHES.map(|(name, _)| name);
     for filter in &filters {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use ground_gate::browser::Launch;
+use ground_gate::internals::Launch;
 use ground_gate_server::{Server, Site};
 
 use crate::table::{Row, Target};

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::{Context, Result, ensure};
-use ground_gate::judge::{Buffer, Samples, score};
+use ground_gate::internals::{Buffer, Samples, score};
 use half::f16;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;

@@ -1,11 +1,11 @@
 //! Getting a half-float frame out of a page: the gate's capture, beside base64 through `Runtime.evaluate`.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use ground_gate::browser::{Fleet, Keep, Launch, Purpose, Served, Tab};
-use ground_gate_scenes::Config;
+use ground_gate::internals::{
+    Capture, Keep, Launch, MemoryBudget, Reads, Side, Task, hosted, play, read_canvases, start_chrome,
+};
+use ground_gate_scenes::{Config, Plan};
 
 use crate::table::{Row, Target};
 use crate::workshop::Workshop;
@@ -15,34 +15,34 @@ const BUFFER: &str = "canvas/float";
 pub fn measure(shop: &Workshop) -> Result<Vec<Row>> {
     let (site, size) = (shop.frame_site("transfer", 0.0)?, shop.size());
     let config = format!(
-        "version = 1\n[[case]]\nname = \"frame\"\npath = \"/frame.html\"\nviewports = [\"{size}@1\"]"
+        "version = 1\ntimeout_s = 120\n[[case]]\nname = \"frame\"\npath = \"/frame.html\"\nviewports = [\"{size}@1\"]"
     );
     let config = Config::parse(&config).map_err(anyhow::Error::msg)?;
     let view = config.cases[0].views().remove(0);
 
     let runtime = tokio::runtime::Runtime::new()?;
     let _inside = runtime.enter();
-    let served = runtime.block_on(Served::start(&site, &config.serve, &site))?;
-    let fleet = runtime.block_on(Fleet::start(Launch::default(), 1.0))?;
-    let chrome = runtime.block_on(fleet.browser(1.0))?;
-    let purpose = Purpose { pictures: true, ..Purpose::default() };
-    let mut tab = runtime.block_on(Tab::open(&chrome, &served, &view, purpose, Duration::from_secs(120)))?;
-    runtime.block_on(tab.next_pose())?;
+    let side = runtime.block_on(Side::serve(hosted(&site, &config.serve, &site)))?;
+    let fleet = runtime.block_on(start_chrome(Launch::default(), &config, &site, &Plan::default()))?;
+    let (keep, budget) = (Keep::Named(&[BUFFER]), MemoryBudget::new(u32::MAX.into(), 1));
+    let task = Task::Capture(Capture { keep, reads: Reads::Once, extra: None });
+    let tab = runtime.block_on(fleet.open(&side, &view, task.into(), &budget))??;
+    runtime.block_on(play(&tab))?;
 
     let (mut captured, mut by_btoa, mut by_native) = (None, Vec::new(), Vec::new());
     let mut capture = || {
-        let capture = runtime.block_on(tab.capture(Keep::Named(&[BUFFER])))?;
+        let capture = runtime.block_on(read_canvases(&tab, keep))?;
         captured = capture.get(BUFFER).and_then(|buffer| buffer.pixels.clone());
         Ok(())
     };
     let evaluate = |encoder: &str, into: &mut Vec<u8>| {
-        let text = runtime.block_on(tab.evaluate::<String>(&format!("asBase64('{encoder}')")))?;
-        *into = BASE64_STANDARD.decode(text)?;
+        let text = runtime.block_on(tab.evaluate(&format!("asBase64('{encoder}')")))?;
+        *into = BASE64_STANDARD.decode(text.as_str().context("the page gave no text")?)?;
         Ok(())
     };
     let mut post_bare = || {
-        let upload = served.server.expect(shop.width as usize * shop.height as usize * 8);
-        runtime.block_on(tab.evaluate::<u16>(&format!("postBare('{}')", upload.path())))?;
+        let upload = side.server.expect(shop.width as usize * shop.height as usize * 8);
+        runtime.block_on(tab.evaluate(&format!("postBare('{}')", upload.path())))?;
         upload.take().map(drop).context("the bare post did not arrive")
     };
     let [gate, btoa, native, bare] = shop.race(

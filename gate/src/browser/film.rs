@@ -5,17 +5,19 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::protocol::Mark;
-use super::{Fault, FrameTiming, Tab};
+use super::measure;
+use super::probe::probe;
+use super::tab::Tab;
+use crate::load::{Fault, FrameTiming, Mark};
 use crate::pictures::decode_png;
 
 /// The longer side of a picture, in pixels.
 const SIDE: u32 = 64;
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The filming of one load's motion.
 #[derive(Default)]
-pub(crate) struct Film {
+pub struct Film {
     /// The frames whose painting is to be timed.
     frames: Vec<u32>,
     has_timed: bool,
@@ -36,23 +38,23 @@ impl Film {
     /// Steps this frame of the case's motion. If it is one of the film's, waits until it is on the screen.
     pub async fn measure(&mut self, tab: &Tab<'_>, frame: u32) -> Result<FrameTiming, Fault> {
         if self.given_up || !self.frames.contains(&frame) {
-            return tab.measure_frame(Some(frame), false).await;
+            return measure::measure_frame(tab, Some(frame), false).await;
         }
-        let mut others_ms = tab.probe().set_filming(true).await?;
+        let mut others_ms = probe(tab).set_filming(true).await?;
         if tab.view.case.perf.drag.is_some() {
-            tab.drag_to(Some(frame)).await?;
-            others_ms += tab.probe().set_filming(true).await?;
+            measure::drag_to(tab, Some(frame)).await?;
+            others_ms += probe(tab).set_filming(true).await?;
         }
         if !self.rolling {
-            self.given_up = !tab.start_film().await?;
+            self.given_up = !start_film(tab).await?;
         }
         tab.watch.send_modify(|watch| watch.filmed.clear());
-        let mut timing = tab.measure_dragged(Some(frame), false).await?;
+        let mut timing = measure::measure_dragged(tab, Some(frame), false).await?;
         let shown_ms = match &timing.mark {
             Some(mark) if !self.given_up => self.until_shown(tab, mark).await?,
             _ => None,
         };
-        others_ms += tab.probe().set_filming(false).await?;
+        others_ms += probe(tab).set_filming(false).await?;
         timing.paint_ms = shown_ms.map(|ms| ms + others_ms);
         self.has_timed |= shown_ms.is_some();
 
@@ -69,38 +71,39 @@ impl Film {
 
     /// The milliseconds that a marked frame takes to reach the film.
     async fn until_shown(&mut self, tab: &Tab<'_>, mark: &Mark) -> Result<Option<f64>, Fault> {
-        let came = tab.await_picture(|png| has_mark(png, mark)).await?;
+        let came = await_picture(tab, |png| has_mark(png, mark)).await?;
         // Now and then a picture is lost. A new film then has the mark at once, and the frame is left out.
         if came.is_none() {
             tab.guarded(tab.page.stop_filming()).await?;
-            self.given_up = !tab.start_film().await? || tab.picture(|png| has_mark(png, mark)).is_none();
+            self.given_up = !start_film(tab).await? || picture(tab, |png| has_mark(png, mark)).is_none();
         }
         let handed_over = UNIX_EPOCH + Duration::from_secs_f64(mark.epoch_ms / 1000.0);
         Ok(came.map(|at| at.duration_since(handed_over).unwrap_or_default().as_secs_f64() * 1000.0))
     }
 }
 
-impl Tab<'_> {
-    /// A film begins with the view as it stands. Says whether that picture came.
-    async fn start_film(&self) -> Result<bool, Fault> {
-        self.watch.send_modify(|watch| watch.filmed.clear());
-        self.guarded(self.page.start_filming(SIDE)).await?;
-        Ok(self.await_picture(|_| true).await?.is_some())
-    }
+/// A film begins with the view as it stands. Says whether that picture came.
+async fn start_film(tab: &Tab<'_>) -> Result<bool, Fault> {
+    tab.watch.send_modify(|watch| watch.filmed.clear());
+    tab.guarded(tab.page.start_filming(SIDE)).await?;
+    Ok(await_picture(tab, |_| true).await?.is_some())
+}
 
-    fn picture(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Option<SystemTime> {
-        self.watch.borrow().filmed.iter().find(|(_, png)| is_wanted(png)).map(|(came, _)| *came)
-    }
+fn picture(tab: &Tab<'_>, is_wanted: impl Fn(&[u8]) -> bool) -> Option<SystemTime> {
+    tab.watch.borrow().filmed.iter().find(|(_, png)| is_wanted(png)).map(|(came, _)| *came)
+}
 
-    /// When the film got a picture that is wanted, if it does in time.
-    async fn await_picture(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Option<SystemTime>, Fault> {
-        let mut watch = self.watch.subscribe();
-        let wait = watch
-            .wait_for(|watch| watch.fault.is_some() || watch.filmed.iter().any(|(_, png)| is_wanted(png)));
-        drop(tokio::time::timeout(PATIENCE, wait).await);
-        let fault = self.watch.borrow().fault.clone();
-        fault.map_or(Ok(self.picture(is_wanted)), Err)
-    }
+/// When the film got a picture that is wanted, if it does in time.
+async fn await_picture(
+    tab: &Tab<'_>,
+    is_wanted: impl Fn(&[u8]) -> bool,
+) -> Result<Option<SystemTime>, Fault> {
+    let mut watch = tab.watch.subscribe();
+    let wait =
+        watch.wait_for(|watch| watch.fault.is_some() || watch.filmed.iter().any(|(_, png)| is_wanted(png)));
+    drop(tokio::time::timeout(TIMEOUT, wait).await);
+    let fault = tab.watch.borrow().fault.clone();
+    fault.map_or(Ok(picture(tab, is_wanted)), Err)
 }
 
 /// The film's scaling blurs a mark's edges, and may leave a black border.

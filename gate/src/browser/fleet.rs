@@ -1,166 +1,121 @@
-//! The browsers of a run: all on one renderer, one for each scale factor, restarted when they die.
+//! The browsers of a run: all on one renderer, one of each `Kind`, restarted when they die.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Result, bail};
+use async_trait::async_trait;
 use ground_gate_reports::Machine;
+use ground_gate_scenes::View;
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 
-use super::renderers::{Flags, SOFTWARE, TRIAL_PATIENCE, WebGpu, hardware_ways, pinned};
-use super::{Chrome, Graphics, Launch, Manner, Replies, Room};
-use crate::jobs;
+use super::driver::{Browser, Kind, Launcher};
+use super::renderer::{Graphics, WebGpu};
+use super::replies::Replies;
+use super::tab::Tab;
+use super::tab_pool::TabPool;
+use super::watch::Watch;
+use super::{navigate, renderer, tasks};
+use crate::load::{Backend, Fault, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse};
 
-/// Only while frames are timed: the first is reported to hang screenshots on macOS. By the second, no frame begins until
-/// the one before it is rasterised, however many cores there are.
-const UNPACED: Flags = &["--disable-frame-rate-limit", "--disable-main-frame-before-activation"];
-
-/// The policy that keeps animated images on their first frame stops SVG animations too, so a page that has one gets a
-/// browser without it. There the probe stops images by CSS, in a Chrome that has that feature.
-const SVG_ANIMATIONS: &[&str] =
-    &["--blink-settings=imageAnimationPolicy=0", "--enable-blink-features=CSSImageAnimation"];
-
-const NO_WEBGPU: &str = "--disable-features=WebGPUService";
-
-/// A scale factor, whether SVG animations run, and whether the frame rate has no limit.
-type Kind = (f64, bool, bool);
+const DEFAULT_TIMEOUT_S: u64 = 60;
 
 pub struct Fleet {
-    launch: Launch,
-    flags: Flags,
-    browsers: Mutex<Vec<(Kind, Arc<Chrome>)>>,
-    pub(crate) replies: Arc<Replies>,
-    /// How many views to have open at once.
-    pub(crate) jobs: usize,
-    pub(crate) room: Arc<Room>,
+    launcher: Box<dyn Launcher>,
+    browsers: Mutex<Vec<(Kind, Arc<dyn Browser>)>>,
+    pool: TabPool,
+    replies: Arc<Replies>,
+    /// Real time for a load, a frame or a capture.
+    timeout: Duration,
     pub graphics: Graphics,
     pub version: String,
     /// `None` where it was not tried, as on the software renderer.
-    pub(crate) webgpu: Option<WebGpu>,
+    pub webgpu: Option<WebGpu>,
     /// Each way of starting that did not work, in words.
-    pub(crate) passed_over: Vec<String>,
+    pub passed_over: Vec<String>,
 }
 
 impl Fleet {
-    /// Starts a browser for `scale` on the hardware renderer, or on a software one where there is no other.
-    pub async fn start(launch: Launch, scale: f64) -> anyhow::Result<Self> {
-        let replies = Replies::from_hosts(&launch.allow_hosts);
-        Self::start_replying(launch, scale, replies.into(), false).await
-    }
-
-    /// Takes the way of starting that draws best. Any page may use WebGPU, but only `needs_webgpu` puts a working one
-    /// before a GPU for WebGL.
-    pub(crate) async fn start_replying(
-        launch: Launch,
+    pub(super) async fn start(
+        launcher: Box<dyn Launcher>,
         scale: f64,
         replies: Arc<Replies>,
-        needs_webgpu: bool,
-    ) -> anyhow::Result<Self> {
-        launch.find()?;
-        let (mut best, mut passed_over) = (None::<Self>, Vec::new());
-        for flags in hardware_ways(&launch) {
-            let trial = async {
-                let mut fleet = Self::start_with(launch.clone(), flags, scale, replies.clone()).await?;
-                let is_taken = !fleet.graphics.is_software() || pinned(&launch).is_some();
-                ensure!(is_taken, "it found no GPU");
-                let webgpu = fleet.webgpu.insert(fleet.browser(scale).await?.try_drawing().await?);
-                ensure!(!needs_webgpu || *webgpu > WebGpu::Absent, "it could not draw with WebGPU");
-                Ok(fleet)
-            };
-            match tokio::time::timeout(TRIAL_PATIENCE, trial).await.context("it hung").flatten() {
-                Ok(fleet) if best.as_ref().is_none_or(|best| fleet.rank() > best.rank()) => {
-                    best = Some(fleet)
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    passed_over.push(format!("Chrome with {} was passed over: {error:#}", flags.join(" ")))
-                }
-            }
-            if best.as_ref().is_some_and(|best| matches!(best.rank(), (true, Some(WebGpu::Hardware(_))))) {
-                break;
-            }
-        }
-        let fleet = match best {
-            // A page can do without WebGPU, and not with one that loses its device.
-            Some(mut fleet) if fleet.webgpu == Some(WebGpu::Broken) => {
-                fleet.launch.args.push(NO_WEBGPU.into());
-                fleet.browsers.get_mut().clear();
-                fleet
-            }
-            Some(fleet) => fleet,
-            // A named back end would override the software renderer's too.
-            None if pinned(&launch).is_some() && !passed_over.is_empty() => {
-                bail!(
-                    "no way of starting the browser worked: change --chrome-args. {}",
-                    passed_over.join(". ")
-                )
-            }
-            None => Self::start_with(launch, SOFTWARE, scale, replies).await?,
-        };
-        Ok(Self { passed_over, ..fleet })
-    }
-
-    /// Some drivers have WebGL 2 by one way of starting and not by another.
-    fn rank(&self) -> (bool, &Option<WebGpu>) {
-        (self.graphics.webgl2, &self.webgpu)
-    }
-
-    async fn start_with(
-        launch: Launch,
-        flags: Flags,
-        scale: f64,
-        replies: Arc<Replies>,
-    ) -> anyhow::Result<Self> {
-        let chrome = Chrome::start_with(&launch, flags, scale, replies.clone()).await?;
-        let (graphics, version) = (chrome.graphics().await?, chrome.version.clone());
+        timeout_s: Option<u64>,
+    ) -> Result<Self> {
+        let browser = launcher.start(Kind::plain(scale)).await?;
         Ok(Self {
-            launch,
-            flags,
-            browsers: Mutex::new(vec![((scale, false, false), Arc::new(chrome))]),
+            graphics: renderer::graphics(&*browser).await?,
+            version: browser.version().await?,
+            launcher,
+            browsers: Mutex::new(vec![(Kind::plain(scale), browser)]),
+            pool: TabPool::default(),
             replies,
-            jobs: jobs::for_cores(),
-            room: Arc::new(Room::new(jobs::default_budget(), jobs::for_cores())),
-            graphics,
-            version,
+            timeout: Duration::from_secs(timeout_s.unwrap_or(DEFAULT_TIMEOUT_S)),
             webgpu: None,
             passed_over: Vec::new(),
         })
     }
 
-    /// A live browser for this scale factor.
-    pub async fn browser(&self, scale: f64) -> anyhow::Result<Arc<Chrome>> {
-        self.browser_for(scale, Manner::default()).await
-    }
-
-    pub(crate) async fn browser_for(&self, scale: f64, manner: Manner) -> anyhow::Result<Arc<Chrome>> {
-        let kind @ (_, runs_svg, unpaced) = (scale, manner.runs_svg, manner.unpaced);
+    async fn browser(&self, kind: Kind) -> Result<Arc<dyn Browser>> {
         let mut browsers = self.browsers.lock().await;
-        browsers.retain(|(_, chrome)| chrome.is_alive());
-        if let Some((_, chrome)) = browsers.iter().find(|(own, _)| *own == kind) {
-            return Ok(chrome.clone());
+        browsers.retain(|(_, browser)| browser.is_alive());
+        if let Some((_, browser)) = browsers.iter().find(|(own, _)| *own == kind) {
+            return Ok(browser.clone());
         }
-        let flags =
-            [self.flags, if runs_svg { SVG_ANIMATIONS } else { &[] }, if unpaced { UNPACED } else { &[] }]
-                .concat();
-        let chrome = Arc::new(Chrome::start_with(&self.launch, &flags, scale, self.replies.clone()).await?);
-        browsers.push((kind, chrome.clone()));
-        Ok(chrome)
+        let browser = self.launcher.start(kind).await?;
+        browsers.push((kind, browser.clone()));
+        Ok(browser)
     }
 
-    /// Lets go of a browser that is still running but no longer answers, so that the next one is new.
-    pub async fn retire_if_deaf(&self, chrome: &Arc<Chrome>) {
-        let answer = chrome.driver.version();
-        if !matches!(tokio::time::timeout(Duration::from_secs(10), answer).await, Ok(Ok(_))) {
-            self.browsers.lock().await.retain(|(_, own)| !Arc::ptr_eq(own, chrome));
+    pub async fn try_drawing(&self, scale: f64) -> Result<WebGpu> {
+        renderer::try_drawing(&*self.browser(Kind::plain(scale)).await?).await
+    }
+
+    /// A blank tab, ready to load the view. The inner error is that of one load, and the outer ends the run.
+    pub async fn open<'a>(
+        &self,
+        side: &'a Side,
+        view: &'a View,
+        spec: LoadSpec<'a>,
+        budget: &'a MemoryBudget,
+    ) -> Result<Result<Tab<'a>, Fault>> {
+        let browser = self
+            .browser(Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate })
+            .await?;
+        // With the build's server as the proxy, both builds have one origin, and no request can leave.
+        let opening =
+            timeout(self.timeout.max(Duration::from_secs(60)), browser.open_page(side.server.addr()));
+        let open = async {
+            let (page, loads) = match self.pool.take(side, view, spec) {
+                Some(used) => used,
+                None => (opening.await.map_err(|_| Fault::Died("the browser stopped answering".into()))??, 0),
+            };
+            let watch = Watch::new(page.main_frame(), &view.case, spec, self.replies.clone());
+            let (watch, loads) = (Arc::new(tokio::sync::watch::Sender::new(watch)), loads + 1);
+            let tab = Tab { view, side, spec, page, watch, timeout: self.timeout, budget, loads };
+            navigate::prepare(&tab).await.map(|()| tab)
+        };
+        Ok(open.await)
+    }
+
+    /// Lets go of each browser that is still running but no longer answers, so that the next one is new.
+    async fn retire_the_deaf(&self) {
+        let browsers = self.browsers.lock().await.clone();
+        for (_, browser) in browsers {
+            if !matches!(timeout(Duration::from_secs(10), browser.version()).await, Ok(Ok(_))) {
+                self.browsers.lock().await.retain(|(_, own)| !Arc::ptr_eq(own, &browser));
+            }
         }
+        self.pool.clear();
     }
 
     /// All that sets these browsers apart from others.
-    pub(crate) fn identity(&self) -> String {
-        format!("{:?}", (&self.version, &self.launch, self.flags, &self.graphics, self.replies.checksum()))
+    pub fn identity(&self) -> String {
+        format!("{:?}", (&self.version, self.launcher.identity(), &self.graphics))
     }
 
-    /// Adds the browser and its renderer to a report's account of the machine.
+    /// Adds the browser and its renderer to a report's description of the machine.
     pub fn describe(&self, machine: &mut Machine) {
         machine.browser = self.version.clone();
         machine.renderer = self.graphics.renderer.clone();
@@ -170,5 +125,47 @@ impl Fleet {
             WebGpu::Absent => "none: pages were judged without it".into(),
             WebGpu::Broken => "turned off, since it could not draw: pages were judged without it".into(),
         });
+    }
+}
+
+#[async_trait(?Send)]
+impl Backend for Fleet {
+    async fn attempt(
+        &self,
+        side: &Side,
+        view: &View,
+        spec: LoadSpec<'_>,
+        budget: &MemoryBudget,
+    ) -> Result<LoadRecord> {
+        let record = match self.open(side, view, spec, budget).await? {
+            Ok(tab) => {
+                let stopped = tasks::perform(&tab).await.err();
+                let record =
+                    LoadRecord { stopped, in_used_tab: tab.loads > 1, ..tab.watch.borrow().record.clone() };
+                if spec.tab == TabUse::Shared && record.stopped.is_none() {
+                    self.pool.keep(tab).await;
+                }
+                record
+            }
+            Err(Fault::Refused { message, kind: Refusal::Emulation, .. }) => {
+                bail!(
+                    "case `{}`: the browser cannot emulate it ({message}): see its `emulate`",
+                    view.case.name
+                )
+            }
+            Err(fault) => LoadRecord { stopped: Some(fault), ..LoadRecord::default() },
+        };
+        if matches!(record.stopped, Some(Fault::Died(_))) {
+            self.retire_the_deaf().await;
+        }
+        Ok(record)
+    }
+
+    fn is_software(&self) -> bool {
+        self.graphics.is_software()
+    }
+
+    async fn busy_share(&self) -> f64 {
+        crate::host::busy_share(Duration::from_millis(200)).await
     }
 }

@@ -1,4 +1,8 @@
-//! Drives system Chrome: starts it, loads a view under the probe, takes it through its steps, and captures it.
+//! Fills a `LoadRecord` from a real browser.
+//!
+//! Each module is one job, done on a `Tab`, and uses only those before it: `watch` and `tab`; `probe` and `scopes`;
+//! `screenshot`, `buffers` and `idle`; `clock`; `rest` and `steps`; `pose` and `measure`; `tasks`; `fleet`. All of them
+//! see a browser through `driver`, which `chrome` implements.
 
 mod animations;
 mod buffers;
@@ -9,41 +13,32 @@ mod driver;
 mod element;
 mod film;
 mod fleet;
+mod idle;
 mod keys;
 mod live;
 mod measure;
+mod navigate;
+mod pose;
 mod probe;
 mod protocol;
-mod released;
-mod renderers;
+mod renderer;
 mod replies;
 mod rest;
-mod room;
+mod sample;
+mod scopes;
 mod screenshot;
-mod served;
-mod spares;
 mod steps;
+mod stitch;
 mod strips;
 mod tab;
+mod tab_pool;
+mod tasks;
 mod timeout;
-mod trace;
-mod walk;
 mod watch;
 
-pub use capture::Keep;
-pub use chrome::{Chrome, Graphics, Launch};
-pub(crate) use film::Film;
+pub use buffers::read_canvases;
+pub use chrome::{FORCE_SOFTWARE, Launch, start_chrome};
 pub use fleet::Fleet;
-pub(crate) use live::Awaited;
-pub use measure::FrameTiming;
-pub use probe::{Knob, Purpose, Scaling};
-pub use released::{Capture, Captured, Signs};
-pub(crate) use renderers::{FORCE_SOFTWARE, WebGpu, names_software};
-pub(crate) use replies::Replies;
-pub(crate) use room::Room;
-pub use served::Served;
-pub(crate) use served::hosted;
-pub(crate) use tab::Manner;
-pub use tab::Tab;
-
-pub use crate::judge::coverage::{Fault, Role};
+pub use renderer::{Graphics, WebGpu, names_software};
+pub use replies::Replies;
+pub use steps::play;

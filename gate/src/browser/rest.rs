@@ -3,8 +3,12 @@
 
 use ground_gate_reports::Wait;
 
-use super::clock::unless_navigated;
-use super::{Fault, Tab};
+use super::clock;
+use super::idle::settle;
+use super::probe::probe;
+use super::scopes::{in_all, unless_navigated};
+use super::tab::Tab;
+use crate::load::Fault;
 
 /// A run of long frames, and the seconds, rounded, that have passed at its end.
 pub(super) struct Stretch {
@@ -31,79 +35,76 @@ pub(super) fn length_ms(stretches: &[Stretch]) -> f64 {
     stretches.iter().flat_map(|stretch| stretch.frames_ms).sum()
 }
 
-impl Tab<'_> {
-    async fn set_resting(&self, resting: bool) -> Result<(), Fault> {
-        self.watch.send_modify(|watch| watch.resting = resting);
-        unless_navigated(self.in_all(async |probe| probe.set_resting(resting).await).await).map(drop)
-    }
+async fn set_resting(tab: &Tab<'_>, resting: bool) -> Result<(), Fault> {
+    tab.watch.send_modify(|watch| watch.resting = resting);
+    unless_navigated(in_all(tab, async |probe| probe.set_resting(resting).await).await).map(drop)
+}
 
-    /// Whether anything moves, or a timer is due, within so many milliseconds.
-    pub(super) async fn is_due_within(&self, ms: f64) -> Result<bool, Fault> {
-        let states =
-            unless_navigated(self.in_all(async |probe| probe.idle().await).await)?.unwrap_or_default();
-        Ok(states.iter().any(|idle| idle.held || idle.due_ms().is_some_and(|due| due <= ms)))
-    }
+/// Whether anything moves, or a timer is due, within so many milliseconds.
+pub(super) async fn is_due_within(tab: &Tab<'_>, ms: f64) -> Result<bool, Fault> {
+    let states = unless_navigated(in_all(tab, async |probe| probe.idle().await).await)?.unwrap_or_default();
+    Ok(states.iter().any(|idle| idle.held || idle.due_ms().is_some_and(|due| due <= ms)))
+}
 
-    /// Steps frames of these lengths that are the gate's own doing, and so no part of `every_frame`.
-    pub(super) async fn frames_unrecorded(&self, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
-        self.set_resting(true).await?;
-        for &frame_ms in lengths_ms {
-            self.frames(1, frame_ms).await?;
+/// Steps frames of these lengths that are the gate's own doing, and so no part of `every_frame`.
+pub(super) async fn frames_unrecorded(tab: &Tab<'_>, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
+    set_resting(tab, true).await?;
+    for &frame_ms in lengths_ms {
+        clock::frames(tab, 1, frame_ms).await?;
+    }
+    set_resting(tab, false).await
+}
+
+/// Waits for what a scroll has begun to load, and steps these frames.
+pub(super) async fn frames_after_scroll(tab: &Tab<'_>, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
+    settle(tab).await?;
+    if is_due_within(tab, length_ms(&TO_REST)).await? {
+        tab.watch.send_modify(|watch| watch.moved_while_scrolled = true);
+    }
+    frames_unrecorded(tab, lengths_ms).await
+}
+
+/// Lets the page load and fade in what a scroll has brought into view.
+pub(super) async fn answer_scroll(tab: &Tab<'_>) -> Result<(), Fault> {
+    frames_after_scroll(tab, &[None, Some(SCROLL_FRAME_MS), Some(SCROLL_FRAME_MS)]).await?;
+    let_arrive(tab).await?;
+    for _ in 0..MOST_FRAMES_TO_END {
+        if !probe(tab).is_animating().await? {
+            break;
         }
-        self.set_resting(false).await
+        frames_unrecorded(tab, &[Some(1000.0)]).await?;
     }
+    Ok(())
+}
 
-    /// Waits for what a scroll has begun to load, and steps these frames.
-    pub(super) async fn frames_after_scroll(&self, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
-        self.settle().await?;
-        if self.is_due_within(length_ms(&TO_REST)).await? {
-            self.watch.send_modify(|watch| watch.moved_while_scrolled = true);
+async fn let_arrive(tab: &Tab<'_>) -> Result<(), Fault> {
+    for _ in 0..MOST_FRAMES_TO_ARRIVE {
+        if unless_navigated(probe(tab).is_easing().await)? != Some(true) {
+            break;
         }
-        self.frames_unrecorded(lengths_ms).await
+        frames_unrecorded(tab, &[None]).await?;
     }
+    Ok(())
+}
 
-    /// Lets the page load and fade in what a scroll has brought into view.
-    pub(super) async fn answer_scroll(&self) -> Result<(), Fault> {
-        self.frames_after_scroll(&[None, Some(SCROLL_FRAME_MS), Some(SCROLL_FRAME_MS)]).await?;
-        self.let_arrive().await?;
-        for _ in 0..MOST_FRAMES_TO_END {
-            if !self.probe().is_animating().await? {
-                break;
-            }
-            self.frames_unrecorded(&[Some(1000.0)]).await?;
-        }
-        Ok(())
-    }
+/// Says whether the page had anything to do in it.
+pub(super) async fn pass(tab: &Tab<'_>, stretch: &Stretch) -> Result<bool, Fault> {
+    let is_due = is_due_within(tab, stretch.frames_ms.iter().sum()).await?;
+    let frames = Vec::from_iter(stretch.frames_ms.iter().copied().map(Some));
+    frames_unrecorded(tab, &frames).await?;
+    let_arrive(tab).await.map(|()| is_due)
+}
 
-    async fn let_arrive(&self) -> Result<(), Fault> {
-        for _ in 0..MOST_FRAMES_TO_ARRIVE {
-            if unless_navigated(self.probe().is_easing().await)? != Some(true) {
-                break;
-            }
-            self.frames_unrecorded(&[None]).await?;
-        }
-        Ok(())
+pub(super) async fn note_if_restless(tab: &Tab<'_>) -> Result<(), Fault> {
+    if is_due_within(tab, 0.0).await? {
+        tab.watch.send_modify(|watch| watch.give_up(Wait::Rest));
     }
+    Ok(())
+}
 
-    /// Says whether the page had anything to do in it.
-    pub(super) async fn pass(&self, stretch: &Stretch) -> Result<bool, Fault> {
-        let is_due = self.is_due_within(stretch.frames_ms.iter().sum()).await?;
-        let frames = Vec::from_iter(stretch.frames_ms.iter().copied().map(Some));
-        self.frames_unrecorded(&frames).await?;
-        self.let_arrive().await.map(|()| is_due)
+pub async fn come_to_rest(tab: &Tab<'_>) -> Result<(), Fault> {
+    for stretch in &TO_REST {
+        pass(tab, stretch).await?;
     }
-
-    pub(super) async fn note_if_restless(&self) -> Result<(), Fault> {
-        if self.is_due_within(0.0).await? {
-            self.watch.send_modify(|watch| watch.give_up(Wait::Rest));
-        }
-        Ok(())
-    }
-
-    pub(crate) async fn come_to_rest(&self) -> Result<(), Fault> {
-        for stretch in &TO_REST {
-            self.pass(stretch).await?;
-        }
-        self.note_if_restless().await
-    }
+    note_if_restless(tab).await
 }

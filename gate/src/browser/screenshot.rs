@@ -2,9 +2,12 @@
 
 use ground_gate_reports::Region;
 
-use super::Tab;
+use super::probe::probe;
 use super::protocol::{Framing, Showing, Subject};
-use crate::judge::{Buffer, Fault, Rect, Samples};
+use super::scopes::{in_all, in_others};
+use super::strips::{Kept, Strips};
+use super::tab::Tab;
+use crate::load::{Buffer, Extra, Fault, Rect, Samples, Shot};
 use crate::pictures::decode_png;
 
 const FRAME_COLOUR: [u8; 4] = [255, 0, 255, 255];
@@ -80,30 +83,65 @@ impl Screen {
     }
 }
 
-impl Tab<'_> {
-    /// `None` if the page has no such subject.
-    pub(super) async fn screen(&self, subject: &Subject, showing: Showing) -> Result<Option<Screen>, Fault> {
-        if self.manner.empties_canvases {
-            self.in_all(async |probe| probe.empty_canvases(true).await).await?;
-        }
-        self.in_others(async |probe| probe.hold_still().await).await?;
-        let Some(framing) = self.probe().prepare_screenshot(subject, showing).await? else {
-            return Ok(None);
-        };
-        let png = self.guarded(self.page.screenshot(framing.clip.map(|clip| (clip, framing.zoom)))).await?;
-        if framing.restyled {
-            self.probe().finish_screenshot().await?;
-        }
-        let decoded = tokio::task::spawn_blocking(move || decode_png(&png)).await;
-        let unread = |why: String| Fault::Unseen(format!("the screenshot could not be read: {why}"));
-        let buffer =
-            decoded.map_err(anyhow::Error::from).flatten().map_err(|error| unread(format!("{error:#}")))?;
-        let Samples::U8(samples) = buffer.samples else { return Err(unread("it is not 8-bit".into())) };
-
-        let (density, frames) = (self.view.viewport.scale * framing.zoom, framing.frames.clone());
-        let size = [buffer.width as usize, buffer.height as usize];
-        let mut screen = Screen { pixels: bytemuck::cast_vec(samples), size, framing, density };
-        frames.into_iter().for_each(|frame| screen.draw_frame(frame));
-        Ok(Some(screen))
+/// `None` if the page has no such subject.
+pub(super) async fn take_screen(
+    tab: &Tab<'_>,
+    subject: &Subject,
+    showing: Showing,
+) -> Result<Option<Screen>, Fault> {
+    if tab.spec.has(Extra::EmptyCanvases) {
+        in_all(tab, async |probe| probe.empty_canvases(true).await).await?;
     }
+    in_others(tab, async |probe| probe.hold_still().await).await?;
+    let Some(framing) = probe(tab).prepare_screenshot(subject, showing).await? else {
+        return Ok(None);
+    };
+    let png = tab.guarded(tab.page.screenshot(framing.clip.map(|clip| (clip, framing.zoom)))).await?;
+    if framing.restyled {
+        probe(tab).finish_screenshot().await?;
+    }
+    let decoded = tokio::task::spawn_blocking(move || decode_png(&png)).await;
+    let unread = |why: String| Fault::Unseen(format!("the screenshot could not be read: {why}"));
+    let buffer =
+        decoded.map_err(anyhow::Error::from).flatten().map_err(|error| unread(format!("{error:#}")))?;
+    let Samples::U8(samples) = buffer.samples else { return Err(unread("it is not 8-bit".into())) };
+
+    let (density, frames) = (tab.view.viewport.scale * framing.zoom, framing.frames.clone());
+    let size = [buffer.width as usize, buffer.height as usize];
+    let mut screen = Screen { pixels: bytemuck::cast_vec(samples), size, framing, density };
+    frames.into_iter().for_each(|frame| screen.draw_frame(frame));
+    Ok(Some(screen))
+}
+
+pub(super) fn gone() -> Fault {
+    Fault::Unseen("the element to capture left the page while it was captured".into())
+}
+
+/// Copies what the screen has of a band of the subject, `width` wide, from the point `[x, y]` on. Gives where it ends.
+pub fn copy(screen: &Screen, band: &mut [[u8; 4]], width: usize, [x, y]: [usize; 2]) -> usize {
+    let ((left, across), (top, down)) = (screen.span(0), screen.span(1));
+    let (from, to) = (x.max(across.start).min(width), across.end.min(width).max(x));
+    for (y, row) in (y..).zip(band.chunks_exact_mut(width)).filter(|(y, _)| down.contains(y) && from < to) {
+        let start = (y as i64 + top) as usize * screen.size[0] + (from as i64 + left) as usize;
+        row[from..to].copy_from_slice(&screen.pixels[start..start + to - from]);
+    }
+    to
+}
+
+pub(super) fn first_match(tab: &Tab<'_>) -> Option<Subject> {
+    tab.view.case.element.clone().map(|selector| Subject::Element { selector, nth: 0 })
+}
+
+/// What the screen shows of the case's subject now, with no scrolling.
+pub(super) async fn glance(tab: &Tab<'_>) -> Result<Option<Shot>, Fault> {
+    let Some(screen) = take_screen(tab, &first_match(tab).unwrap_or(Subject::Viewport), Showing::All).await?
+    else {
+        return Ok(None);
+    };
+    let (across, down) = (screen.span(0).1, screen.span(1).1);
+    let mut strips = Strips::new("page", Kept::Whole, across.end);
+    let mut band = vec![[0; 4]; strips.width * down.len()];
+    copy(&screen, &mut band, strips.width, [0, down.start]);
+    strips.add(&band);
+    Ok(strips.finish().pop())
 }

@@ -3,259 +3,255 @@
 use ground_gate_reports::Wait;
 use ground_gate_scenes::{Step, Target, Viewport};
 
-use super::clock::unless_navigated;
 use super::driver::{KeyEvent, Mouse};
+use super::idle::settle;
+use super::probe::probe;
 use super::protocol::StartUp;
-use super::{Fault, Tab, keys};
+use super::scopes::{in_all, unless_navigated};
+use super::tab::Tab;
+use super::{clock, idle, keys, navigate, rest};
+use crate::load::Fault;
 
 /// Frames that a step is waited for: 30 virtual seconds.
-const PATIENCE_FRAMES: u32 = 1800;
+const STEP_TIMEOUT_FRAMES: u32 = 1800;
 /// Frames that a page gets to draw its first canvas: 10 virtual seconds.
 const START_UP_FRAMES: u32 = 600;
 const DRAG_FRAMES: u32 = 8;
 
-impl Tab<'_> {
+/// How far a page has been taken through its case.
+pub(super) struct Steps<'a> {
+    tab: &'a Tab<'a>,
+    taken: usize,
+}
+
+impl<'a> Steps<'a> {
+    /// Loads the page, and steps the case's frames.
+    pub async fn begin(tab: &'a Tab<'a>) -> Result<Self, Fault> {
+        navigate::load(tab).await?;
+        clock::frames(tab, tab.view.case.frames, None).await.map(|()| Self { tab, taken: 0 })
+    }
+
+    /// The same, for a load that is about a canvas, whenever that comes.
+    pub async fn begin_with_canvas(tab: &'a Tab<'a>) -> Result<Self, Fault> {
+        let steps = Self::begin(tab).await?;
+        await_canvas(tab).await.map(|_| steps)
+    }
+
     /// Goes on to the case's next pose. Call it once for each of `Case::poses`.
     pub async fn next_pose(&mut self) -> Result<(), Fault> {
-        let case = &self.view.case;
-        let mut taken = match self.taken {
-            Some(taken) => taken,
-            None => self.start().await.map(|()| 0)?,
-        };
-        for step in &case.steps[taken..] {
-            taken += 1;
-            self.take_step(taken, step).await?;
+        let case = &self.tab.view.case;
+        for step in &case.steps[self.taken..] {
+            self.taken += 1;
+            take_step(self.tab, self.taken, step).await?;
             if matches!(step, Step::Capture(_)) {
                 break;
             }
         }
-        self.taken = Some(taken);
         match &case.element {
-            Some(selector) => self.locate(&Target::Selector(selector.clone()), false).await.map(drop),
+            Some(selector) => locate(self.tab, &Target::Selector(selector.clone()), false).await.map(drop),
             None => Ok(()),
         }
     }
 
     /// Takes every step that is left.
-    pub async fn finish_steps(&mut self) -> Result<(), Fault> {
-        while self.taken.is_none_or(|taken| taken < self.view.case.steps.len()) {
+    pub async fn finish(mut self) -> Result<(), Fault> {
+        while self.taken < self.tab.view.case.steps.len() {
             self.next_pose().await?;
         }
         Ok(())
     }
+}
 
-    /// Loads the page, and steps the case's frames.
-    pub(super) async fn begin(&mut self) -> Result<(), Fault> {
-        self.load().await?;
-        self.taken = Some(0);
-        self.frames(self.view.case.frames, None).await
+/// Takes the page through its whole case.
+pub async fn play(tab: &Tab<'_>) -> Result<(), Fault> {
+    let mut steps = Steps::begin_with_canvas(tab).await?;
+    steps.next_pose().await?;
+    steps.finish().await
+}
+
+pub(super) async fn start_up(tab: &Tab<'_>) -> Result<StartUp, Fault> {
+    let states = in_all(tab, async |probe| probe.start_up().await).await?;
+    Ok(StartUp {
+        drawn: states.iter().map(|own| own.drawn).sum(),
+        waiting: states.iter().any(|own| own.waiting),
+        timers_pending: states.iter().any(|own| own.timers_pending),
+    })
+}
+
+/// A page whose first canvas is not drawn, but which may be waiting on a timer, is given time to start, and then
+/// its frames again. Says whether it drew one.
+pub(super) async fn await_canvas(tab: &Tab<'_>) -> Result<bool, Fault> {
+    let case = &tab.view.case;
+    // A case that takes things away, or waits for itself, means to see the page as it is.
+    let as_it_is =
+        case.frames == 0 || case.allow_blank || case.emulate.hidden || !case.emulate.without.is_empty();
+    if as_it_is || !case.steps.iter().all(|step| matches!(step, Step::Capture(_))) {
+        return Ok(false);
     }
-
-    /// The same, for a load that is about a canvas, whenever that comes.
-    pub(super) async fn start(&mut self) -> Result<(), Fault> {
-        self.begin().await?;
-        self.await_canvas().await.map(drop)
-    }
-
-    pub(super) async fn start_up(&self) -> Result<StartUp, Fault> {
-        let states = self.in_all(async |probe| probe.start_up().await).await?;
-        Ok(StartUp {
-            drawn: states.iter().map(|own| own.drawn).sum(),
-            waiting: states.iter().any(|own| own.waiting),
-            timers_pending: states.iter().any(|own| own.timers_pending),
-        })
-    }
-
-    /// A page whose first canvas is not drawn, but which may be waiting on a timer, is given time to start, and then
-    /// its frames again. Says whether it drew one.
-    pub(super) async fn await_canvas(&self) -> Result<bool, Fault> {
-        let case = &self.view.case;
-        // A case that takes things away, or waits for itself, means to see the page as it is.
-        let as_it_is =
-            case.frames == 0 || case.allow_blank || case.emulate.hidden || !case.emulate.without.is_empty();
-        if as_it_is || !case.steps.iter().all(|step| matches!(step, Step::Capture(_))) {
-            return Ok(false);
+    let mut state = start_up(tab).await?;
+    let (before, mut waited) = (state.drawn, 0);
+    while match state.drawn {
+        0 => state.waiting || state.timers_pending,
+        _ => state.waiting && state.timers_pending,
+    } {
+        if waited >= START_UP_FRAMES {
+            tab.watch.send_modify(|watch| watch.give_up(Wait::StartUp));
+            break;
         }
-        let mut state = self.start_up().await?;
-        let (before, mut waited) = (state.drawn, 0);
-        while match state.drawn {
-            0 => state.waiting || state.timers_pending,
-            _ => state.waiting && state.timers_pending,
-        } {
-            if waited >= START_UP_FRAMES {
-                self.watch.send_modify(|watch| watch.give_up(Wait::StartUp));
-                break;
-            }
-            waited += self.advance(START_UP_FRAMES - waited, None).await?;
-            state = self.start_up().await?;
-        }
-        if state.drawn > before {
-            self.frames(case.frames, None).await?;
-        }
-        Ok(state.drawn > before)
+        waited += clock::advance(tab, START_UP_FRAMES - waited, None).await?;
+        state = start_up(tab).await?;
     }
-
-    /// `number` counts from 1.
-    pub(super) async fn take_step(&self, number: usize, step: &Step) -> Result<(), Fault> {
-        self.take(step).await.map_err(|fault| match fault {
-            Fault::Page(message) | Fault::Threw(message) => Fault::Page(format!("step {number}: {message}")),
-            other => other,
-        })
+    if state.drawn > before {
+        clock::frames(tab, case.frames, None).await?;
     }
+    Ok(state.drawn > before)
+}
 
-    async fn take(&self, step: &Step) -> Result<(), Fault> {
-        match step {
-            Step::Capture(_) => return Ok(()),
-            Step::Goto(path) => return self.goto(path).await,
-            Step::Back(pages) => return self.back(*pages as usize).await,
-            Step::Frames(count) => return self.frames(*count, None).await,
-            Step::SlowFrames { frames, frame_ms } => return self.frames(*frames, Some(*frame_ms)).await,
-            Step::GpuFrameMs(ms) => {
-                return self.in_all(async |probe| probe.set_gpu_frame_ms(*ms).await).await.map(drop);
-            }
-            Step::Rest(rests) => return if *rests { self.come_to_rest().await } else { Ok(()) },
-            Step::Hidden(hidden) => {
-                return self
-                    .in_all(async |probe| probe.set_hidden(*hidden).await)
-                    .await
-                    .and(self.settle().await);
-            }
-            Step::WaitFor(selector) => {
-                let visible = async || Ok(self.probe().is_visible(selector).await?.then_some(()));
-                return self.until(&format!("{selector} to be visible"), visible).await;
-            }
-            Step::WaitUntil(expression) => {
-                let holds = format!("(async () => Boolean(await (\n{expression}\n)))().catch(() => false)");
-                return self
-                    .until(expression, async || Ok(self.evaluate::<bool>(&holds).await?.then_some(())))
-                    .await;
-            }
-            Step::Click(target) | Step::Tap(target) if self.view.case.emulate.phone => {
-                let at = self.locate(target, true).await?;
-                self.guarded(self.page.tap(at)).await?;
-                self.probe().scroll_rested().await?;
-            }
-            Step::Click(target) | Step::Tap(target) => {
-                let at = self.locate(target, true).await?;
-                for action in [Mouse::Move, Mouse::Press, Mouse::Release] {
-                    self.pointer(action, at).await?;
-                }
-            }
-            Step::Hover(target) => {
-                let at = self.locate(target, true).await?;
-                self.guarded(self.page.mouse(Mouse::Move, at)).await?
-            }
-            Step::Drag { from, to, frames } => {
-                self.drag(from, to, frames.unwrap_or(DRAG_FRAMES).max(1)).await?
-            }
-            Step::Wheel { at, by } => {
-                let at = self.locate(at, false).await?;
-                self.pointer(Mouse::Move, at).await?;
-                self.pointer(Mouse::Wheel(*by), at).await?;
-                self.probe().scroll_rested().await?;
-            }
-            Step::Scroll(Target::Point(to)) => self.probe().scroll_to(to[0], to[1]).await?,
-            Step::Scroll(target) => drop(self.locate(target, false).await?),
-            Step::Key(chord) => self.press(keys::chord(chord).map_err(Fault::Unseen)?).await?,
-            Step::Type(text) => self.press(text.chars().flat_map(keys::character).collect()).await?,
-            Step::Resize(size) => {
-                self.guarded(
-                    self.page
-                        .resize(Viewport { size: *size, ..self.view.viewport }, self.view.case.emulate.phone),
-                )
-                .await?;
-                self.probe().resized(size.width, size.height).await?;
-            }
-            Step::Evaluate(script) => self.follow(script).await?,
-            Step::LoseContext(selector) => {
-                if !self.probe().lose_context(selector).await? {
-                    return Err(Fault::Page(format!("{selector} is not a canvas with a WebGL context")));
-                }
+/// `number` counts from 1.
+pub(super) async fn take_step(tab: &Tab<'_>, number: usize, step: &Step) -> Result<(), Fault> {
+    take(tab, step).await.map_err(|fault| match fault {
+        Fault::Page(message) | Fault::Threw(message) => Fault::Page(format!("step {number}: {message}")),
+        other => other,
+    })
+}
+
+async fn take(tab: &Tab<'_>, step: &Step) -> Result<(), Fault> {
+    match step {
+        Step::Capture(_) => return Ok(()),
+        Step::Goto(path) => return navigate::goto(tab, path).await,
+        Step::Back(pages) => return navigate::back(tab, *pages as usize).await,
+        Step::Frames(count) => return clock::frames(tab, *count, None).await,
+        Step::SlowFrames { frames, frame_ms } => return clock::frames(tab, *frames, Some(*frame_ms)).await,
+        Step::GpuFrameMs(ms) => {
+            return in_all(tab, async |probe| probe.set_gpu_frame_ms(*ms).await).await.map(drop);
+        }
+        Step::Rest(rests) => return if *rests { rest::come_to_rest(tab).await } else { Ok(()) },
+        Step::Hidden(hidden) => {
+            return in_all(tab, async |probe| probe.set_hidden(*hidden).await).await.and(settle(tab).await);
+        }
+        Step::WaitFor(selector) => {
+            let visible = async || Ok(probe(tab).is_visible(selector).await?.then_some(()));
+            return until(tab, &format!("{selector} to be visible"), visible).await;
+        }
+        Step::WaitUntil(expression) => {
+            let holds = format!("(async () => Boolean(await (\n{expression}\n)))().catch(() => false)");
+            return until(tab, expression, async || {
+                Ok(probe(tab).evaluate::<bool>(&holds).await?.then_some(()))
+            })
+            .await;
+        }
+        Step::Click(target) | Step::Tap(target) if tab.view.case.emulate.phone => {
+            let at = locate(tab, target, true).await?;
+            // The browser tells a tap from a long press by real time, so both ends are sent at once.
+            tokio::try_join!(biased; pointer(tab, Mouse::Press, at), pointer(tab, Mouse::Release, at))?;
+            probe(tab).scroll_rested().await?;
+        }
+        Step::Click(target) | Step::Tap(target) => {
+            let at = locate(tab, target, true).await?;
+            for action in [Mouse::Move, Mouse::Press, Mouse::Release] {
+                pointer(tab, action, at).await?;
             }
         }
-        self.settle().await?;
-        self.frames(1, None).await
-    }
-
-    /// Steps frames until `look` finds something.
-    async fn until<T>(
-        &self,
-        what: &str,
-        look: impl AsyncFn() -> Result<Option<T>, Fault>,
-    ) -> Result<T, Fault> {
-        let mut waited = 0;
-        loop {
-            if let Some(found) = self.settled(look()).await?.flatten() {
-                return Ok(found);
+        Step::Hover(target) => {
+            let at = locate(tab, target, true).await?;
+            tab.guarded(tab.page.mouse(Mouse::Move, at)).await?
+        }
+        Step::Drag { from, to, frames } => drag(tab, from, to, frames.unwrap_or(DRAG_FRAMES).max(1)).await?,
+        Step::Wheel { at, by } => {
+            let at = locate(tab, at, false).await?;
+            pointer(tab, Mouse::Move, at).await?;
+            pointer(tab, Mouse::Wheel(*by), at).await?;
+            probe(tab).scroll_rested().await?;
+        }
+        Step::Scroll(Target::Point(to)) => probe(tab).scroll_to(to[0], to[1]).await?,
+        Step::Scroll(target) => drop(locate(tab, target, false).await?),
+        Step::Key(chord) => press(tab, keys::chord(chord).map_err(Fault::Unseen)?).await?,
+        Step::Type(text) => press(tab, text.chars().flat_map(keys::character).collect()).await?,
+        Step::Resize(size) => {
+            let viewport = Viewport { size: *size, ..tab.view.viewport };
+            tab.guarded(tab.page.resize(&tab.view.case.emulate, viewport)).await?;
+            probe(tab).resized(size.width, size.height).await?;
+        }
+        Step::Evaluate(script) => follow(tab, script).await?,
+        Step::LoseContext(selector) => {
+            if !probe(tab).lose_context(selector).await? {
+                return Err(Fault::Page(format!("{selector} is not a canvas with a WebGL context")));
             }
-            if waited >= PATIENCE_FRAMES {
-                return Err(Fault::Page(format!("waited 30 virtual seconds for {what}")));
-            }
-            waited += self.advance(PATIENCE_FRAMES - waited, None).await?;
         }
     }
+    settle(tab).await?;
+    clock::frames(tab, 1, None).await
+}
 
-    async fn locate(&self, target: &Target, for_pointer: bool) -> Result<[f64; 2], Fault> {
-        let selector = match target {
-            Target::Point(point) => return Ok(*point),
-            Target::Selector(selector) => selector,
-        };
-        let state = if for_pointer { "visible, enabled and uncovered" } else { "visible" };
-        let look = async || self.probe().locate(selector, for_pointer).await;
-        let at = self.until(&format!("{selector} to be {state}"), look).await?;
-        // It may have been scrolled into view.
-        self.settle().await.map(|()| at)
+/// Steps frames until `look` finds something.
+async fn until<T>(
+    tab: &Tab<'_>,
+    what: &str,
+    look: impl AsyncFn() -> Result<Option<T>, Fault>,
+) -> Result<T, Fault> {
+    let mut waited = 0;
+    loop {
+        if let Some(found) = idle::settled(tab, look()).await?.flatten() {
+            return Ok(found);
+        }
+        if waited >= STEP_TIMEOUT_FRAMES {
+            return Err(Fault::Page(format!("waited 30 virtual seconds for {what}")));
+        }
+        waited += clock::advance(tab, STEP_TIMEOUT_FRAMES - waited, None).await?;
     }
+}
 
-    pub(super) async fn pointer(&self, action: Mouse, at: [f64; 2]) -> Result<(), Fault> {
-        match self.view.case.emulate.phone {
-            true => self.guarded(self.page.touch(action, at)).await,
-            false => self.guarded(self.page.mouse(action, at)).await,
-        }
-    }
+async fn locate(tab: &Tab<'_>, target: &Target, for_pointer: bool) -> Result<[f64; 2], Fault> {
+    let selector = match target {
+        Target::Point(point) => return Ok(*point),
+        Target::Selector(selector) => selector,
+    };
+    let state = if for_pointer { "visible, enabled and uncovered" } else { "visible" };
+    let look = async || probe(tab).locate(selector, for_pointer).await;
+    let at = until(tab, &format!("{selector} to be {state}"), look).await?;
+    // It may have been scrolled into view.
+    settle(tab).await.map(|()| at)
+}
 
-    async fn drag(&self, from: &Target, to: &Target, frames: u32) -> Result<(), Fault> {
-        let from = self.locate(from, true).await?;
-        self.pointer(Mouse::Move, from).await?;
-        self.pointer(Mouse::Press, from).await?;
-        let to = self.locate(to, false).await?;
-        for frame in 1..=frames {
-            self.pointer(Mouse::Drag, along([from, to], frame, frames)).await?;
-            self.settle().await?;
-            self.frames(1, None).await?;
-        }
-        if self.view.case.emulate.phone {
-            // A finger that rests before it lifts throws no fling, which would run in real time.
-            self.probe().scroll_rested().await?;
-        }
-        self.pointer(Mouse::Release, to).await
+pub(super) async fn pointer(tab: &Tab<'_>, action: Mouse, at: [f64; 2]) -> Result<(), Fault> {
+    match tab.view.case.emulate.phone {
+        true => tab.guarded(tab.page.touch(action, at)).await,
+        false => tab.guarded(tab.page.mouse(action, at)).await,
     }
+}
 
-    async fn press(&self, events: Vec<KeyEvent>) -> Result<(), Fault> {
-        for event in events {
-            self.guarded(self.page.key(event)).await?;
-        }
-        Ok(())
+async fn drag(tab: &Tab<'_>, from: &Target, to: &Target, frames: u32) -> Result<(), Fault> {
+    let from = locate(tab, from, true).await?;
+    pointer(tab, Mouse::Move, from).await?;
+    pointer(tab, Mouse::Press, from).await?;
+    let to = locate(tab, to, false).await?;
+    for frame in 1..=frames {
+        pointer(tab, Mouse::Drag, along([from, to], frame, frames)).await?;
+        settle(tab).await?;
+        clock::frames(tab, 1, None).await?;
     }
+    if tab.view.case.emulate.phone {
+        // A finger that rests before it lifts throws no fling, which would run in real time.
+        probe(tab).scroll_rested().await?;
+    }
+    pointer(tab, Mouse::Release, to).await
+}
 
-    async fn back(&self, pages: usize) -> Result<(), Fault> {
-        let starts = self.watch.borrow().starts;
-        if !self.guarded(self.page.go_back(pages)).await? {
-            return Err(Fault::Page("there is no page to go back to".into()));
-        }
-        self.started_after(starts).await?;
-        self.settle().await
+async fn press(tab: &Tab<'_>, events: Vec<KeyEvent>) -> Result<(), Fault> {
+    for event in events {
+        tab.guarded(tab.page.key(event)).await?;
     }
+    Ok(())
+}
 
-    /// Runs a script, stepping frames for as long as its promise needs them.
-    async fn follow(&self, script: &str) -> Result<(), Fault> {
-        if unless_navigated(self.probe().follow(script).await)? == Some(false) {
-            return Ok(());
-        }
-        self.settle().await?;
-        let followed = self.until("its promise", async || self.probe().followed().await).await?;
-        followed.error.map_or(Ok(()), |error| Err(Fault::Page(format!("its promise rejected: {error}"))))
+/// Runs a script, stepping frames for as long as its promise needs them.
+async fn follow(tab: &Tab<'_>, script: &str) -> Result<(), Fault> {
+    if unless_navigated(probe(tab).follow(script).await)? == Some(false) {
+        return Ok(());
     }
+    settle(tab).await?;
+    let followed = until(tab, "its promise", async || probe(tab).followed().await).await?;
+    followed.error.map_or(Ok(()), |error| Err(Fault::Page(format!("its promise rejected: {error}"))))
 }
 
 /// The point `step` steps of `steps` along a line.

@@ -1,6 +1,6 @@
 //! Joins rows of screenshots into the parts of a tall picture, in memory that does not grow with its height.
 
-use crate::judge::{Buffer, Role, Samples, Shot};
+use crate::load::{Buffer, Role, Samples, Shot};
 
 /// A picture of more pixels is judged in parts: 4096 rows of a desktop's width.
 const PART_PIXELS: usize = 1280 * 4096;

@@ -1,4 +1,4 @@
-//! Listens to one page: what it is still loading, and all that goes into the coverage of its load.
+//! Listens to one page: what it is still loading, and all that goes into the record of its load.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,12 +10,10 @@ use ground_gate_server::ORIGIN;
 use regex::RegexSet;
 
 use super::Replies;
-use super::clock::Traffic;
 use super::driver::{Content, PageEvent, Request, Resource, Scope};
 use super::protocol::Told;
 use super::replies::host_of;
-use crate::judge::perf::sights::Sight;
-use crate::judge::{Coverage, Fault};
+use crate::load::{Fault, FrameRate, LoadRecord, LoadSpec, Milestone, Svg};
 
 /// The most different problems that are kept of one load. One more makes it INCOMPLETE.
 const MOST_PROBLEMS: usize = 1000;
@@ -32,14 +30,14 @@ const OF_THE_NETWORK: [&str; 8] =
 
 #[derive(Debug, Default)]
 pub struct Watch {
-    pub coverage: Coverage,
+    pub record: LoadRecord,
     /// Rises whenever a request or a navigation starts.
     pub starts: u64,
     /// Rises whenever a request ends too, and whenever a scope comes, goes, sleeps or wakes.
     pub changes: u64,
     pub fault: Option<Fault>,
     /// Frames of other origins, and workers.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<Arc<dyn Scope>>,
     pub has_had_scopes: bool,
     pub(super) traffic: Traffic,
     /// How soon any of the scopes has something to do.
@@ -59,13 +57,13 @@ pub struct Watch {
     pub kept_bytes: u64,
     pub gpu_call: Option<String>,
     /// The browser lets SVG animations run.
-    pub runs_svg: bool,
+    runs_svg: bool,
     /// The browser has no limit on its frame rate. It may then begin no frame again after a view transition.
-    pub unpaced: bool,
+    unpaced: bool,
     /// The URLs that the gate has posted buffers to.
     pub uploads: Vec<String>,
     /// Of a load in real time, since they were last taken.
-    pub sights: Vec<Sight>,
+    pub milestones: Vec<Milestone>,
     /// The PNGs of a film since they were last taken, each with the time that it came.
     pub filmed: Vec<(SystemTime, Vec<u8>)>,
     main_frame: String,
@@ -84,12 +82,15 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(main_frame: &str, case: &Case, replies: Arc<Replies>) -> Self {
+    pub fn new(main_frame: &str, case: &Case, spec: LoadSpec, replies: Arc<Replies>) -> Self {
         Self {
             main_frame: main_frame.into(),
             expected_status: case.status,
             ignored: RegexSet::new(&case.ignore_errors).unwrap_or_default(),
             replies,
+            // Timed arms must share one browser.
+            runs_svg: spec.svg == Svg::Animated || spec.is_measured(),
+            unpaced: spec.frame_rate == FrameRate::Unlimited,
             ..Self::default()
         }
     }
@@ -105,7 +106,7 @@ impl Watch {
         self.is_quiet() || open.peek().is_some() && open.all(|request| serving.contains(&&request.url))
     }
 
-    pub fn awake(&self) -> impl Iterator<Item = &Scope> {
+    pub fn awake(&self) -> impl Iterator<Item = &Arc<dyn Scope>> {
         self.scopes.iter().filter(|scope| !self.parked.contains(&scope.id()))
     }
 
@@ -119,7 +120,7 @@ impl Watch {
         self.elapsed_ms += f64::from(frames) * frame_ms;
     }
 
-    fn add_scope(&mut self, scope: Scope) {
+    fn add_scope(&mut self, scope: Arc<dyn Scope>) {
         (self.starts, self.has_had_scopes) = (self.starts + 1, true);
         self.scopes.push(scope);
     }
@@ -149,7 +150,7 @@ impl Watch {
     }
 
     pub fn give_up(&mut self, wait: Wait) {
-        self.coverage.given_up.insert(wait);
+        self.record.given_up.insert(wait);
     }
 
     pub fn hear(&mut self, event: PageEvent) {
@@ -171,7 +172,7 @@ impl Watch {
             PageEvent::ScriptParsed { id, url } => drop(self.script_urls.insert(id, url)),
             // The probe's own script has no URL.
             PageEvent::Paused { calls } => {
-                self.coverage.stuck_in = calls.into_iter().find_map(|(function, script, line, column)| {
+                self.record.stuck_in = calls.into_iter().find_map(|(function, script, line, column)| {
                     let url = self.script_urls.get(&script).filter(|url| !url.is_empty())?;
                     Some(format!("{function} ({:.200}:{line}:{column})", short(url)).trim_start().into())
                 });
@@ -213,7 +214,7 @@ impl Watch {
                     request.url.starts_with("http") && request.resource != Resource::Endless
                 };
                 if self.requests.get(&id).is_some_and(counted) {
-                    self.coverage.bytes_fetched += bytes;
+                    self.record.bytes_fetched += bytes;
                 }
             }
             PageEvent::Ended { id, error } => {
@@ -247,21 +248,21 @@ impl Watch {
         }
     }
 
-    fn told(&mut self, told: Told, from: &Scope) {
+    fn told(&mut self, told: Told, from: &Arc<dyn Scope>) {
         match told {
             Told::ForeignFrame => self.add_scope(from.clone()),
             Told::Parked { parked: true } => drop(self.parked.insert(from.id())),
             Told::Parked { parked: false } => self.starts += u64::from(self.parked.remove(&from.id())),
-            Told::Sight { sight } => self.sights.push(sight),
+            Told::Milestone { milestone } => self.milestones.push(milestone),
             Told::GpuCall { call } => self.gpu_call = Some(call),
             Told::SvgAnimation if self.runs_svg => {}
             Told::SvgAnimation => {
-                self.coverage.needs_svg = true;
+                self.record.needs_svg = true;
                 self.fault.get_or_insert(Fault::Unseen("this browser does not run SVG animations".into()));
             }
             Told::ViewTransition if !self.unpaced => {}
             Told::ViewTransition => {
-                self.coverage.needs_pacing = true;
+                self.record.needs_pacing = true;
                 self.fault.get_or_insert(Fault::Unseen("this browser does not run view transitions".into()));
             }
             Told::Problem { problem, text } => self.note(problem, &text),
@@ -279,19 +280,19 @@ impl Watch {
     /// What the case ignores is dropped first, so that it takes no room from what it does not.
     fn note(&mut self, problem: Problem, text: &str) {
         let noted = (problem, text.chars().take(LONGEST_TEXT).collect());
-        if self.ignored.is_match(text) || self.coverage.problems.contains(&noted) {
+        if self.ignored.is_match(text) || self.record.problems.contains(&noted) {
             return;
         }
-        if self.coverage.problems.len() < MOST_PROBLEMS {
-            self.coverage.problems.push(noted);
+        if self.record.problems.len() < MOST_PROBLEMS {
+            self.record.problems.push(noted);
         } else {
             self.note_gap(Gap::TooManyProblems { limit: MOST_PROBLEMS });
         }
     }
 
-    pub fn note_gap(&mut self, gap: Gap) {
-        if !self.coverage.gaps.contains(&gap) {
-            self.coverage.gaps.push(gap);
+    fn note_gap(&mut self, gap: Gap) {
+        if !self.record.gaps.contains(&gap) {
+            self.record.gaps.push(gap);
         }
     }
 
@@ -304,7 +305,7 @@ impl Watch {
             && url.starts_with(ORIGIN)
             && !self.ignored.is_match(&answer)
         {
-            self.coverage.stylesheets.insert(short(url).chars().take(LONGEST_TEXT).collect(), status != 404);
+            self.record.stylesheets.insert(short(url).chars().take(LONGEST_TEXT).collect(), status != 404);
         }
         match self.expected_status.filter(|_| is_page) {
             Some(expected) if u64::from(expected) != status => {
@@ -336,23 +337,23 @@ impl Watch {
 
     /// The build's server is what refuses a host. This only keeps the lists.
     fn note_host(&mut self, url: &str) {
-        self.coverage.from_hosts.extend(self.replies.is_allowed(url).then(|| url.into()));
+        self.record.from_hosts.extend(self.replies.is_allowed(url).then(|| url.into()));
         if self.replies.is_blocked(url) {
             self.list_as_blocked(url);
         }
     }
 
     fn list_as_blocked(&mut self, url: &str) {
-        if self.coverage.blocked.len() < MOST_BLOCKED {
-            self.coverage.blocked.insert(url.chars().take(LONGEST_TEXT).collect());
+        if self.record.blocked.len() < MOST_BLOCKED {
+            self.record.blocked.insert(url.chars().take(LONGEST_TEXT).collect());
         }
     }
 
     fn note_blocked(&mut self, Request { url, content, .. }: &Request) {
         self.list_as_blocked(url);
         let hosts = match content {
-            Content::Script => &mut self.coverage.refused_scripts,
-            Content::Data => &mut self.coverage.refused_data,
+            Content::Script => &mut self.record.refused_scripts,
+            Content::Data => &mut self.record.refused_data,
             _ => return,
         };
         hosts.extend(host_of(url));
@@ -361,4 +362,11 @@ impl Watch {
 
 pub fn short(url: &str) -> &str {
     url.strip_prefix(ORIGIN).filter(|path| path.starts_with('/')).unwrap_or(url)
+}
+
+/// The messages of all scopes, as of the last look.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Traffic {
+    pub count: u64,
+    pub owed: i64,
 }

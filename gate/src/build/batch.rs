@@ -9,22 +9,13 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use ground_gate_scenes::Build;
-use serde::{Deserialize, Serialize};
 
-use super::job::Job;
-use super::{Repo, Source, times};
+use super::cache::Stamp;
+use super::{Repo, times};
 
 /// Variables that differ from one command to the next, and say nothing of a site.
 const PASSING: [&str; 7] =
     ["_", "OLDPWD", "PWD", "SHLVL", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "MAKEFLAGS"];
-
-/// What the builds of one batch carry in the cache.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp {
-    salt: String,
-    checksum: String,
-}
 
 #[derive(Debug, Clone)]
 pub struct Batch {
@@ -33,27 +24,15 @@ pub struct Batch {
     pub(super) is_closed: bool,
 }
 
-/// A closed batch lacks a build. The run needs a new one.
-#[derive(Debug, thiserror::Error)]
-#[error("a cached build has gone: run the gate again")]
-pub struct Outdated;
-
 impl Batch {
     /// `sides` is whatever identifies all that the run compares.
     pub fn new(repo: Option<&Repo>, sides: &str) -> Result<Self> {
         let salt = format!("{:?} {}", SystemTime::now(), std::process::id());
         Ok(Self { stamp: stamp(salt, repo, sides)?, is_closed: false })
     }
-
-    /// The batch in which `source` was last built, if that was today, for the same `sides`, in the same surroundings.
-    pub fn resume(repo: &Repo, (source, recipe): (&Source, &Build), sides: &str) -> Result<Option<Self>> {
-        let Some(last) = Job::new(repo, source, recipe).last_stamp()? else { return Ok(None) };
-        let is_current = stamp(last.salt.clone(), Some(repo), sides)? == last;
-        Ok(is_current.then_some(Self { stamp: last, is_closed: true }))
-    }
 }
 
-fn stamp(salt: String, repo: Option<&Repo>, sides: &str) -> Result<Stamp> {
+pub(super) fn stamp(salt: String, repo: Option<&Repo>, sides: &str) -> Result<Stamp> {
     let variables = std::env::vars_os().filter(|(name, _)| PASSING.iter().all(|passing| name != passing));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let tools =
@@ -65,6 +44,6 @@ fn stamp(salt: String, repo: Option<&Repo>, sides: &str) -> Result<Stamp> {
     };
     let files =
         BTreeMap::from_iter(tools.chain(repo.map(Repo::ignored_files).unwrap_or_default()).map(state));
-    let all = format!("{:?}", (&salt, sides, times::today()?, BTreeMap::from_iter(variables), files));
+    let all = format!("{:?}", (&salt, sides, times::today(), BTreeMap::from_iter(variables), files));
     Ok(Stamp { checksum: blake3::hash(all.as_bytes()).to_string(), salt })
 }

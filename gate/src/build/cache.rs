@@ -9,7 +9,6 @@ use etcetera::BaseStrategy;
 use ground_gate_reports::Side;
 use serde::{Deserialize, Serialize};
 
-use super::batch::Stamp;
 use super::site;
 
 /// Locked, shared, by every run that uses the entry. Its time is that of the last use.
@@ -218,4 +217,11 @@ impl Claim {
 /// says so.
 fn remove(path: &Path) {
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// What the builds of one batch carry in the cache.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub salt: String,
+    pub checksum: String,
 }

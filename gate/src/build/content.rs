@@ -14,7 +14,7 @@ const NARROW: &str = "name only the folders of posts and their pictures, as in c
 
 /// The source paths that both sides take from the candidate.
 #[derive(Debug)]
-pub(crate) struct Content {
+pub struct Content {
     /// Of each config that has a say. All must name a path.
     globs: Vec<Globs>,
     /// Symbolic links, each with the path that it leads to.
@@ -61,7 +61,7 @@ impl Globs {
 }
 
 impl Content {
-    pub(crate) fn new(globs: &[&[String]], [base, cand]: [&Listing; 2]) -> Result<Self> {
+    pub fn new(globs: &[&[String]], [base, cand]: [&Listing; 2]) -> Result<Self> {
         let globs = globs.iter().map(|globs| Globs::new(globs)).collect::<Result<_>>()?;
         let (old, mut links) = (base.links()?, cand.links()?);
         // A commit cannot turn the theme into content by linking to it.
@@ -103,18 +103,18 @@ impl Content {
     }
 
     /// The code among the content that `base` lacks, such as a new post's own script.
-    pub(crate) fn new_code(&self, base: &Listing) -> Vec<String> {
+    pub fn new_code(&self, base: &Listing) -> Vec<String> {
         let old = BTreeSet::from_iter(base.paths());
         self.code.iter().filter(|path| !old.contains(path.as_str())).cloned().collect()
     }
 
-    pub(crate) fn take_in(&mut self, code: &[String]) {
+    pub fn take_in(&mut self, code: &[String]) {
         self.code.retain(|path| !code.contains(path));
     }
 
     /// Refuses content under which any candidate would pass, and gives notes on what looks like a mistake.
     /// `config` is the gate's, from the repository's root.
-    pub(crate) fn review(
+    pub fn review(
         &self,
         [base, cand]: [&Listing; 2],
         recipe: &Build,

@@ -9,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use ground_gate_scenes::Build;
 
-use super::batch::{Batch, Outdated, Stamp};
-use super::cache::{Cache, Claim, Manifest};
+use super::batch::Batch;
+use super::cache::{Cache, Claim, Manifest, Stamp};
 use super::workspace::Workspace;
-use super::{Repo, Source, blocking, checkout, git, log, site, times};
+use super::{Repo, Source, batch, checkout, git, launchers, log, site, times};
 use crate::process::Group;
 use crate::secrets::Secrets;
 
@@ -124,6 +124,7 @@ impl Job {
         let (mut log, closed) = log::pipe_to(vec![log, File::create(shown)?], secrets)?;
         writeln!(log, "$ {script}")?;
         let dir = folder_in(work.path(), "dir", self.recipe.dir.as_deref())?;
+        launchers::make_executable(&dir)?;
         let mut command = git::isolated("/bin/sh");
         command.arg("-c").arg(script).env("PWD", &dir).current_dir(dir).stdout(log.try_clone()?).stderr(log);
         command.env("GROUND_GATE_REPO", self.repo.root()).envs(&self.recipe.env);
@@ -168,4 +169,22 @@ fn folder_in(checkout: &Path, key: &str, name: Option<&str>) -> Result<PathBuf> 
         "`{key}` in [build] must stay inside the repository, and {name:?} leaves it"
     );
     Ok(folder)
+}
+
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+/// A closed batch lacks a build. The run needs a new one.
+#[derive(Debug, thiserror::Error)]
+#[error("a cached build has gone: run the gate again")]
+pub struct Outdated;
+
+impl Batch {
+    /// The batch in which `source` was last built, if that was today, for the same `sides`, in the same surroundings.
+    pub fn resume(repo: &Repo, (source, recipe): (&Source, &Build), sides: &str) -> Result<Option<Self>> {
+        let Some(last) = Job::new(repo, source, recipe).last_stamp()? else { return Ok(None) };
+        let is_current = batch::stamp(last.salt.clone(), Some(repo), sides)? == last;
+        Ok(is_current.then_some(Self { stamp: last, is_closed: true }))
+    }
 }

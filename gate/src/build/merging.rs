@@ -48,7 +48,7 @@ impl Repo {
     }
 
     /// The commits of `trailers`, merged in turn onto as much of `base` as `cand` has.
-    pub(crate) fn as_declared(&self, [base, cand]: [&Source; 2], trailers: &[&Trailer]) -> Result<Source> {
+    pub fn as_declared(&self, [base, cand]: [&Source; 2], trailers: &[&Trailer]) -> Result<Source> {
         let [base, cand] = [base, cand].map(|side| side.snapshot.commit.clone().unwrap_or_default());
         let mut source = self.git.call(&["merge-base", &base, &cand]).text().unwrap_or(base);
         let is_last = |it: &Trailer, later: &[&Trailer]| {

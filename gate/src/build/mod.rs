@@ -7,12 +7,13 @@ mod checkout;
 mod code;
 mod content;
 mod git;
-mod graft;
 mod job;
+mod launchers;
 mod listing;
 mod log;
 mod merging;
 mod message;
+mod overlay;
 mod repo;
 mod site;
 mod snapshot;
@@ -26,19 +27,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+pub use batch::Batch;
+pub use bisection::Bisection;
+pub use cache::{Cache, Summary};
+pub use content::Content;
 use ground_gate_reports::Side;
 use ground_gate_scenes::Build;
-
-pub use batch::{Batch, Outdated};
-pub use bisection::Bisection;
-pub use cache::{Cache, Pruned, Summary};
-pub(crate) use content::Content;
-use job::Job;
-pub use listing::{ChangedLine, Listing, changed_lines};
+pub use job::Outdated;
+use job::{Job, blocking};
+pub use listing::{Listing, changed_lines};
 pub use repo::{Repo, Source, WORKTREE};
-pub(crate) use site::checksum;
-pub use site::{copy, save, walk};
-pub(crate) use trailers::{Key, Trailer, Trailers, perceptual_limit};
+pub use site::{checksum, copy, save, walk};
+pub use trailers::{Key, Trailer, Trailers, perceptual_limit};
 
 /// A site to serve. The cache keeps it for as long as this lives.
 #[derive(Debug)]
@@ -87,8 +87,4 @@ pub async fn build(
     copied.with_context(|| format!("cannot write the build's log to {}", log_to.display()))?;
     let (site, claim) = (claim.site(), Arc::into_inner(claim).expect("every step has ended"));
     Ok(Built { site, cached, _lease: Some(claim.into_lease()?) })
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await?
 }

@@ -8,8 +8,8 @@ use ground_gate_reports::Side;
 
 use super::content::Content;
 use super::git::Git;
-use super::graft::graft;
 use super::listing::Listing;
+use super::overlay::overlay;
 use super::snapshot::Snapshot;
 use crate::process::Scratch;
 
@@ -42,11 +42,11 @@ impl Source {
         }
     }
 
-    pub(crate) fn is_worktree(&self) -> bool {
+    pub fn is_worktree(&self) -> bool {
         self.name == WORKTREE
     }
 
-    pub(crate) fn has_files_of(&self, other: &Self) -> bool {
+    pub fn has_files_of(&self, other: &Self) -> bool {
         let is_plain = |source: &Self| source.snapshot.edited_submodules.is_empty();
         self.snapshot.tree == other.snapshot.tree && is_plain(self) && is_plain(other)
     }
@@ -86,16 +86,11 @@ impl Repo {
     }
 
     /// `base` with the content that `cand` has, or `None` if it has that already.
-    pub(crate) fn with_content(
-        &self,
-        base: &Source,
-        cand: &Source,
-        content: &Content,
-    ) -> Result<Option<Source>> {
-        let grafted = graft(&base.snapshot, &cand.snapshot, content, "")
+    pub fn with_content(&self, base: &Source, cand: &Source, content: &Content) -> Result<Option<Source>> {
+        let overlaid = overlay(&base.snapshot, &cand.snapshot, content, "")
             .context("cannot put the candidate's content into the base")?;
         let name = format!("{} with the content of {}", base.name, cand.name);
-        Ok(grafted.map(|snapshot| Source { name, subject: base.subject.clone(), snapshot }))
+        Ok(overlaid.map(|snapshot| Source { name, subject: base.subject.clone(), snapshot }))
     }
 
     /// The file at `path`, from the root, as `source` has it.
@@ -109,7 +104,7 @@ impl Repo {
     }
 
     /// To files that git tracks.
-    pub(crate) fn has_uncommitted_edits(&self) -> bool {
+    pub fn has_uncommitted_edits(&self) -> bool {
         self.git
             .call(&["status", "--porcelain", "--untracked-files=no"])
             .bytes()
@@ -117,7 +112,7 @@ impl Repo {
     }
 
     /// The ignored files of the working tree, less those in ignored folders.
-    pub(crate) fn ignored_files(&self) -> Vec<PathBuf> {
+    pub fn ignored_files(&self) -> Vec<PathBuf> {
         let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let listing = self.git.call(&args).text().unwrap_or_default();
         let (folders, files): (Vec<_>, Vec<_>) =

@@ -4,9 +4,12 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
 
-use super::git::{Call, isolated};
+use super::git::Call;
 use super::site::walk;
 
 /// Noon on 1 January 2000, UTC.
@@ -41,11 +44,7 @@ pub fn fix(checkout: &Path) -> Result<()> {
     Call::new(checkout, &["update-index", "-q", "--refresh"]).run_long()
 }
 
-/// Today as `2026-01-31`, in UTC and on this machine's clock.
-pub fn today() -> Result<Vec<String>> {
-    let day = |args: &[&str]| {
-        let output = isolated("date").args(args).output().context("cannot run `date`")?;
-        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    };
-    [day(&["-u", "+%F"]), day(&["+%F"])].into_iter().collect()
+/// In UTC, and on this machine's clock.
+pub fn today() -> [Date; 2] {
+    [TimeZone::UTC, TimeZone::system()].map(|zone| zone.to_datetime(Timestamp::now()).date())
 }

@@ -10,7 +10,7 @@ use super::message::{lines_for_the_gate, squashed_trailers};
 use super::{Repo, Source};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Key {
+pub enum Key {
     Class,
     Intended,
     IntendedWithin,
@@ -36,7 +36,7 @@ fn key_named(name: &str) -> Option<(Key, &'static str)> {
 
 /// One item of a trailer's list.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Trailer {
+pub struct Trailer {
     pub key: Key,
     pub value: String,
     /// The commit of the range that holds it.
@@ -65,7 +65,7 @@ impl Trailer {
 
 /// The trailers of a range, oldest first.
 #[derive(Debug, Default)]
-pub(crate) struct Trailers {
+pub struct Trailers {
     all: Vec<Trailer>,
     pub warnings: Vec<String>,
 }
@@ -159,7 +159,7 @@ impl Repo {
     }
 
     /// Reads the commits that `cand` has and `base` lacks.
-    pub(crate) fn trailers(&self, base: &Source, cand: &Source) -> Result<Trailers> {
+    pub fn trailers(&self, base: &Source, cand: &Source) -> Result<Trailers> {
         let mut trailers = Trailers::default();
         let (Some(base), Some(cand)) = (&base.snapshot.commit, &cand.snapshot.commit) else {
             return Ok(trailers);
@@ -169,7 +169,7 @@ impl Repo {
         let cut = self.git.shallow().is_some() && self.git.call(&["merge-base", base, cand]).bytes().is_err();
         let count = if cut { "--max-count=1" } else { "--max-count=-1" };
         // After a rebase and a force-push, the range holds copies of commits that the base has. What those declared
-        // is spent.
+        // is work.
         let base_only = self.log(&["-z", "--format=%B", count, &format!("{cand}..{base}")])?;
         let base_only = BTreeSet::from_iter(base_only.split('\0').map(str::trim_end));
 
@@ -197,7 +197,7 @@ impl Repo {
     }
 }
 
-pub(crate) fn perceptual_limit(text: &str) -> Result<f64, String> {
+pub fn perceptual_limit(text: &str) -> Result<f64, String> {
     let limit = text.trim().parse().ok().filter(|limit| (0.0..=1.0).contains(limit));
     limit.ok_or_else(|| {
         format!("`{text}` is not a perceptual error: write a number from 0 to 1, such as 0.02")

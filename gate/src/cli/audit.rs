@@ -50,7 +50,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
         Ok(Audit::new(rig.setting(), listed, None))
     });
     let audit = work.await?;
-    tell(&audit, audit.tally(), &trial.publish(&audit, &audit.markdown())?);
+    tell(&audit, audit.tally(), &trial.publish(&audit, &audit.markdown(&audit.tally()))?);
     Ok(audit.verdict)
 }
 

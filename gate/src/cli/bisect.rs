@@ -50,8 +50,8 @@ pub async fn run(mut args: Args) -> Result<Verdict> {
     ensure!(
         args.base_dist.is_none()
             && args.cand_dist.is_none()
-            && args.shard.is_none()
-            && args.save_site.is_none(),
+            && args.flags.shard.is_none()
+            && args.flags.save_site.is_none(),
         "bisect builds commits: leave out --base-dist, --cand-dist, --shard and --save-site"
     );
     let place = args.place.find()?;
@@ -72,7 +72,7 @@ pub async fn run(mut args: Args) -> Result<Verdict> {
     // A trailer late in the range must not leave the commits before it under stricter terms.
     args.search = Some(Search { batch: Batch::new(Some(repo), &bad)?, last: repo.resolve(&bad)? });
     // Each commit is judged by one config, the user's own.
-    args.config_change.get_or_insert(true);
+    args.flags.config_change.get_or_insert(true);
     let mut runs = Runs { args, folders: Scratch::new_in(&std::env::temp_dir())? };
 
     let mut earliest = runs.gate(&bad).await?;

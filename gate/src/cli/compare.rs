@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use ground_gate_reports::{Class, Format, Limits, Score, Verdict};
 use serde::Serialize;
 
-use crate::judge::{self, Buffer, Samples};
+use crate::judge;
+use crate::load::{Buffer, Samples};
 use crate::pictures;
 
 #[derive(Debug, Clone, clap::Args)]

@@ -9,7 +9,6 @@ use std::process::Command;
 
 use anstream::println;
 use anyhow::{Context, Result, ensure};
-use clap::{Args as _, FromArgMatches};
 use ground_gate_reports::{Report, Verdict, ViewRow, plain};
 use ground_gate_scenes::examples::{Example, write_flame};
 
@@ -145,10 +144,9 @@ pub async fn run(args: Args) -> Result<Verdict> {
 
 /// The arguments of `ground-gate run`, read as if typed, so that the command that the demo prints is the one it ran.
 fn parse_run(flags: &[&str], out: &Path) -> Result<super::run::Args> {
-    let parser = super::run::Args::augment_args(clap::Command::new("run")).args_override_self(true);
     let words =
         ["ground-gate run"].iter().chain(flags).map(OsStr::new).chain([OsStr::new("--out"), out.as_os_str()]);
-    Ok(super::run::Args::from_arg_matches(&parser.get_matches_from(words))?)
+    Ok(super::run::Args::parse(&Vec::from_iter(words)).unwrap_or_else(|error| error.exit()))
 }
 
 /// The folder that was asked for, if it holds nothing, or else the first free default.

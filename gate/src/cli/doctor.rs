@@ -1,16 +1,17 @@
 //! `ground-gate doctor`: what this machine has, and what to do about what it lacks.
 
 mod self_test;
+mod show;
 
-use anstream::println;
 use anyhow::{Context, Result, ensure};
-use ground_gate_reports::{Verdict, plain};
+use ground_gate_reports::Verdict;
 use ground_gate_scenes::{Config, Plan, Selection};
+use show::show;
 
 use super::flags;
 use crate::browser::WebGpu;
 use crate::build::Cache;
-use crate::run::Browsing;
+use crate::run::{Browsing, loader};
 
 /// What the gate or its subjects use of WebGL, each with what is lost without it.
 const EXTENSIONS: [(&str, &str, &str); 2] = [
@@ -31,11 +32,6 @@ pub struct Args {
     /// Also check, in about a minute, that pictures repeat and how noisy timings are
     #[arg(long)]
     self_test: bool,
-}
-
-fn show(what: &str, found: &str, advice: Option<&str>) {
-    println!("{:4} {what:14} {}", if advice.is_some() { "!" } else { "ok" }, plain(found));
-    advice.into_iter().flat_map(str::lines).for_each(|line| println!("{:19} {}", "", plain(line)));
 }
 
 fn show_feature(what: &str, found: bool, advice: &str) {
@@ -74,11 +70,11 @@ pub async fn run(args: Args) -> Result<Verdict> {
 async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Result<Verdict> {
     let config =
         Config::parse("version = 1\ncase = [{ name = 'doctor', frames = 0 }]").map_err(anyhow::Error::msg)?;
-    let mut plan = Plan::new(&config, &Selection::default())?;
-    let stage = browsing.stage(&config, &mut plan, &|_| ()).await?;
-    let graphics = &stage.fleet.graphics;
-    show("version", &stage.fleet.version, None);
-    for why in &stage.fleet.passed_over {
+    let plan = Plan::new(&config, &Selection::default())?;
+    let fleet = browsing.start(".".as_ref(), &config, &plan, &|_| ()).await?;
+    let graphics = &fleet.graphics;
+    show("version", &fleet.version, None);
+    for why in &fleet.passed_over {
         show("flags", why, Some("Nothing to do if the renderer below is your GPU."));
     }
     let on_software = match software_allowed {
@@ -97,15 +93,9 @@ async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Res
         show_feature(what, graphics.extensions.iter().any(|own| own == extension), advice);
     }
 
-    let webgpu = match stage.fleet.webgpu.clone() {
+    let webgpu = match fleet.webgpu.clone() {
         Some(tried) => tried,
-        None => stage
-            .fleet
-            .browser(1.0)
-            .await?
-            .try_drawing()
-            .await
-            .context("the browser could not draw a page")?,
+        None => fleet.try_drawing(1.0).await.context("the browser could not draw a page")?,
     };
     let none = "Pass --backends webgl, or install a Vulkan driver and a newer Chrome.";
     match &webgpu {
@@ -120,7 +110,7 @@ async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Res
         "--require-gpu needs hardware for WebGL and for WebGPU"
     );
     if args.self_test {
-        return self_test::run(&stage, webgpu > WebGpu::Absent).await;
+        return self_test::run(&loader(fleet, &plan, None, None, &|_| ()), webgpu > WebGpu::Absent).await;
     }
     Ok(Verdict::Pass)
 }

@@ -2,17 +2,11 @@
 
 use anstream::eprintln;
 use anyhow::Result;
-use clap::Parser;
 use ground_gate_reports::{Folder, append_failure_to_job_summary, plain};
 
-use super::Command;
 use crate::secrets::Secrets;
 
-/// The flags that decide which folder a run reports to.
-const NAMING: [&str; 8] =
-    ["--out", "--label", "--repo", "--base", "--cand", "--base-dist", "--cand-dist", "--shard"];
-
-fn masked(message: &str) -> String {
+pub fn masked(message: &str) -> String {
     Secrets::find([], &[]).mask(message)
 }
 
@@ -45,29 +39,4 @@ pub fn tell_failure(message: &str) {
     let message = masked(message);
     eprintln!("error: {}", Vec::from_iter(message.lines().map(plain)).join("\n"));
     let _ = append_failure_to_job_summary(&message);
-}
-
-/// For a `run` whose flags were refused: replaces the report in the folder that it would have taken.
-pub fn withdraw_report(message: &str) -> Option<()> {
-    let mut given = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let mut words = Vec::from_iter(given.by_ref().take(2));
-    while let Some(word) = given.next() {
-        let flag = if NAMING.contains(&word.as_str()) {
-            format!("{word}={}", given.next().unwrap_or_default())
-        } else {
-            word
-        };
-        if NAMING.iter().any(|own| flag.starts_with(&format!("{own}="))) {
-            words.push(flag);
-            if Command::try_parse_from(&words).is_err() {
-                words.pop();
-            }
-        }
-    }
-    let Command::Run(args) = Command::try_parse_from(words).ok()? else { return None };
-    let root = args.place.find().map(|place| place.root).ok().or(args.output.out.clone())?;
-    if args.output.out.is_none() && !root.join(".ground-gate").exists() {
-        return None;
-    }
-    args.claim(&root).ok()?.0.publish_failure(&masked(message)).ok().map(drop)
 }

@@ -2,6 +2,8 @@
 
 mod content;
 mod deploys;
+mod files;
+mod find;
 mod generators;
 mod jobs;
 mod package;
@@ -16,18 +18,15 @@ mod tree;
 mod workflow;
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
-use ground_gate_reports::{Verdict, plain};
-use include_dir::{Dir, DirEntry};
-
+use files::{CONFIG, copy, create, say};
+use ground_gate_reports::Verdict;
 use site::{Kind, Site};
 use tree::{Tree, spelled};
-
-const CONFIG: &str = "ground-gate.toml";
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -50,7 +49,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<Verdict> {
     let tree = Tree::read(&args.repo)?;
-    let mut sites = site::find(&tree);
+    let mut sites = find::find(&tree);
     if args.storybook {
         sites.retain(|site| site.kind == Kind::Storybook);
         ensure!(
@@ -123,35 +122,6 @@ fn ground_steps(site: &Site, wrote_config: bool) -> [String; 3] {
         ),
         format!("In {CONFIG}, {config}."),
     ]
-}
-
-fn say(line: &str) {
-    println!("{}", plain(line));
-}
-
-/// Writes a file unless something has its name, and says whether it did.
-fn create(root: &Path, file: &Path, contents: &[u8]) -> Result<bool> {
-    let path = root.join(file);
-    let cannot = || format!("cannot write {}", path.display());
-    fs::create_dir_all(path.parent().unwrap_or(root)).with_context(cannot)?;
-    match File::create_new(&path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            say(&format!("Kept {}, which was already there", file.display()));
-            Ok(false)
-        }
-        opened => {
-            opened.and_then(|mut new| new.write_all(contents)).with_context(cannot)?;
-            say(&format!("Wrote {}", file.display()));
-            Ok(true)
-        }
-    }
-}
-
-fn copy(files: &Dir, root: &Path, into: &Path) -> Result<()> {
-    files.entries().iter().try_for_each(|entry| match entry {
-        DirEntry::Dir(folder) => copy(folder, root, into),
-        DirEntry::File(file) => create(root, &into.join(file.path()), file.contents()).map(drop),
-    })
 }
 
 /// Appends the target to the makefile that `make` would read, unless that has one.

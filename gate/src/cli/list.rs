@@ -15,7 +15,7 @@ pub struct Args {
     #[command(flatten)]
     what: flags::What,
     /// Only part I of N
-    #[arg(long, value_name = "I/N", value_parser = super::run::shard)]
+    #[arg(long, value_name = "I/N", value_parser = crate::run::shard)]
     shard: Option<Shard>,
 }
 

@@ -16,6 +16,7 @@ mod init;
 mod list;
 mod merge;
 mod progress;
+mod refused;
 mod report;
 mod run;
 mod trial;
@@ -116,7 +117,7 @@ pub fn main() -> ExitCode {
         Err(error) => {
             let message = error.to_string();
             let message = message.trim_start_matches("error: ");
-            ending::withdraw_report(message);
+            refused::withdraw_report(message);
             ending::tell_failure(message);
             return ExitCode::from(2);
         }

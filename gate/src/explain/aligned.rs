@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
-use crate::judge::{Buffer, Samples, Shot};
+use crate::load::{Buffer, Samples, Shot};
 
 /// Rows that are shown around each change. Those further from any are left out.
 const CONTEXT: usize = 120;
@@ -70,7 +70,7 @@ fn draw(parts: &[&Shot], lines: &[Line], side: usize) -> Option<Buffer> {
 
 /// The changes of a page, given as its parts, with what they pushed up or down put back beside itself. `None` unless
 /// its height changed, or that leaves less than half as many rows different.
-pub(crate) fn aligned(parts: [&[&Shot]; 2]) -> Option<[Buffer; 2]> {
+pub fn aligned(parts: [&[&Shot]; 2]) -> Option<[Buffer; 2]> {
     parts
         .iter()
         .all(|own| own.first().map(|it| it.facts.width) == parts[0].first().map(|it| it.facts.width))

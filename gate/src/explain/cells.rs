@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// The side of a cell, in pixels. Differences nearer than this are one region, as the letters of a line are.
 const SIDE: usize = 16;
 
 /// The cells that have a pixel that differs, as row and column.
 #[derive(Debug, Default)]
-pub(crate) struct Cells(BTreeSet<(usize, usize)>);
+pub struct Cells(BTreeSet<(usize, usize)>);
 
 impl Cells {
     /// Adds two buffers of one size and format, which begin `top` rows down the picture.

@@ -3,7 +3,7 @@
 use ground_gate_reports::{Extent, Format};
 
 use super::Cells;
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// A change is a brightening or a darkening if this share of it goes one way.
 const ONE_WAY: f64 = 0.9;
@@ -25,7 +25,7 @@ fn brightness(buffer: &Buffer, index: usize) -> f64 {
 }
 
 /// For two buffers of one size and format.
-pub(crate) fn extent(name: &str, [base, cand]: [&Buffer; 2]) -> Extent {
+pub fn extent(name: &str, [base, cand]: [&Buffer; 2]) -> Extent {
     let size = base.bytes().len() / base.pixels().max(1);
     let row = size * base.width as usize;
     let rows =

@@ -3,11 +3,9 @@
 mod aligned;
 mod cells;
 mod extent;
-pub(crate) mod gpu;
-pub(crate) mod page;
-mod snapshot;
+pub mod gpu;
+pub mod page;
 
-pub(crate) use aligned::aligned;
-pub(crate) use cells::Cells;
-pub(crate) use extent::extent;
-pub(crate) use snapshot::*;
+pub use aligned::aligned;
+pub use cells::Cells;
+pub use extent::extent;

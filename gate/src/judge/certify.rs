@@ -3,24 +3,24 @@
 use ground_gate_reports::{Api, Build, Gap, Problem, Reason, Seen, SeenBuffer, SeenCanvas};
 use ground_gate_scenes::{Backend, Case, Feature, Suite, View};
 
-use super::coverage::{Canvas, Coverage, Fault, Pose, Role};
 use super::problems;
+use crate::load::{Canvas, Fault, LoadRecord, Pose, Role};
 
 /// The most problems of one load that become reasons.
 const MOST_PROBLEMS_SHOWN: usize = 20;
 
 /// The loads of one view.
 #[derive(Clone, Copy)]
-pub(crate) struct Loads<'a> {
-    pub base: &'a Coverage,
+pub struct Loads<'a> {
+    pub base: &'a LoadRecord,
     /// The base once more, unless the candidate has repeated it.
-    pub control: Option<&'a Coverage>,
-    pub candidate: &'a Coverage,
+    pub control: Option<&'a LoadRecord>,
+    pub candidate: &'a LoadRecord,
     /// The candidate once more, if it differed.
-    pub again: Option<&'a Coverage>,
+    pub again: Option<&'a LoadRecord>,
 }
 
-pub(crate) struct Certificate {
+pub struct Certificate {
     /// What keeps the row from a PASS, whatever a comparison finds.
     pub reasons: Vec<Reason>,
     /// Whether a difference from the base would say anything about the candidate.
@@ -29,7 +29,7 @@ pub(crate) struct Certificate {
 }
 
 /// Certifies the pose at `index`. A check bounds the candidate alone, so it does not need the base to have been seen.
-pub(crate) fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> Certificate {
+pub fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> Certificate {
     let (base, candidate) = (loads.base.pose(index), loads.candidate.pose(index));
     let mut reasons = went_wrong(loads, loads.candidate);
     if let Some(again) = loads.again.filter(|_| reasons.is_empty()) {
@@ -64,7 +64,7 @@ pub(crate) fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> 
 }
 
 /// What went wrong in a load of the candidate, whatever it drew.
-fn went_wrong(loads: Loads, candidate: &Coverage) -> Vec<Reason> {
+fn went_wrong(loads: Loads, candidate: &LoadRecord) -> Vec<Reason> {
     let bases = || [Some(loads.base), loads.control].into_iter().flatten();
     let errors = candidate.problems.iter().filter(|(problem, _)| *problem == Problem::Error);
     let new = problems::new(candidate, bases());
@@ -104,7 +104,7 @@ fn unsound_base(loads: Loads, index: usize, candidate_seen: bool) -> Vec<Reason>
 }
 
 /// What moves outside the clock matters only where a picture was read.
-fn gaps(load: &Coverage, pose: &Pose) -> Vec<Reason> {
+fn gaps(load: &LoadRecord, pose: &Pose) -> Vec<Reason> {
     let of_pose = pose.ungoverned.iter().filter(|_| !pose.shots.is_empty());
     load.gaps.iter().chain(of_pose).map(|gap| Reason::Unseen { gap: gap.clone() }).collect()
 }
@@ -162,19 +162,15 @@ fn flat_canvases(pose: &Pose) -> impl Iterator<Item = Reason> {
     canvases.filter(|canvas| canvas.visible && canvas.drawn && canvas.is_gpu()).map(blank)
 }
 
-pub(crate) fn is_blank(pose: &Pose) -> bool {
-    pose.judged().all(|shot| shot.flat || shot.role == Role::Icon)
-}
-
 /// One of a site's pages that is there for a script or a machine, as for a sign-in: blank in both builds, with nothing
 /// gone wrong and nothing still to come. A site's first page is never that.
-fn is_helper_page(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: &Pose) -> bool {
+fn is_helper_page(case: &Case, load: &LoadRecord, base: Option<&Pose>, candidate: &Pose) -> bool {
     let is_sound = load.problems.is_empty() && load.refused_hosts().is_empty() && load.given_up.is_empty();
     let has_canvas = candidate.canvases.iter().any(|canvas| canvas.visible);
-    case.page().is_some_and(|url| url != "/") && base.is_some_and(is_blank) && is_sound && !has_canvas
+    case.page().is_some_and(|url| url != "/") && base.is_some_and(Pose::is_blank) && is_sound && !has_canvas
 }
 
-fn nothing_to_see(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: &Pose) -> Vec<Reason> {
+fn nothing_to_see(case: &Case, load: &LoadRecord, base: Option<&Pose>, candidate: &Pose) -> Vec<Reason> {
     let in_neither = |name: &str| base.and_then(|base| base.get(name)).or(candidate.get(name)).is_none();
     let passes = candidate.shots.iter().filter(|shot| shot.role == Role::Pass).map(|pass| pass.name.clone());
     let missing =
@@ -189,7 +185,7 @@ fn nothing_to_see(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: 
     }
     let empty_picks = candidate.judged().filter(|shot| shot.role == Role::Pick && shot.flat);
     reasons.extend(empty_picks.map(|pick| Reason::EmptyPick { buffer: pick.name.clone() }));
-    if is_blank(candidate) {
+    if candidate.is_blank() {
         reasons.extend((!is_helper_page(case, load, base, candidate)).then_some(Reason::BlankView));
         return reasons;
     }
@@ -202,7 +198,7 @@ fn nothing_to_see(case: &Case, load: &Coverage, base: Option<&Pose>, candidate: 
     reasons
 }
 
-fn seen(load: &Coverage, pose: &Pose) -> Seen {
+fn seen(load: &LoadRecord, pose: &Pose) -> Seen {
     let canvas = |(at, canvas): (usize, &Canvas)| {
         let mut seen = SeenCanvas::default();
         (seen.name, seen.api, seen.visible, seen.drawn) =
@@ -216,15 +212,17 @@ fn seen(load: &Coverage, pose: &Pose) -> Seen {
         (seen.layers, seen.precision, seen.elements) = (shot.layers, shot.facts.format, shot.facts.elements);
         seen
     });
-    let mut seen = Seen::default();
-    seen.apis = apis(pose);
-    seen.adapters = pose.drawn().filter_map(|canvas| canvas.adapter.clone()).collect();
-    seen.adapters.dedup();
-    seen.canvases = pose.canvases.iter().enumerate().map(canvas).collect();
-    seen.buffers = buffers.collect();
-    seen.elements = pose.drawn().map(|canvas| canvas.behind.unwrap_or(canvas.elements)).sum();
-    seen.area = pose.area;
-    seen.blank = pose.area.is_some() && is_blank(pose);
-    seen.given_up = load.given_up.iter().copied().collect();
-    seen
+    let mut adapters = Vec::from_iter(pose.drawn().filter_map(|canvas| canvas.adapter.clone()));
+    adapters.dedup();
+    Seen {
+        adapters,
+        apis: apis(pose),
+        canvases: pose.canvases.iter().enumerate().map(canvas).collect(),
+        buffers: buffers.collect(),
+        elements: pose.drawn().map(|canvas| canvas.behind.unwrap_or(canvas.elements)).sum(),
+        area: pose.area,
+        blank: pose.area.is_some() && pose.is_blank(),
+        given_up: load.given_up.iter().copied().collect(),
+        ..Seen::default()
+    }
 }

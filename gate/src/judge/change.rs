@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Buffer, Paired, Role};
+use super::Paired;
+use crate::load::{Buffer, Role};
 
 /// In a change of colour, the edges of text that had one colour may come out this many levels apart.
 const EDGE_LEVELS: u8 = 24;
@@ -21,7 +22,7 @@ impl Paired {
 }
 
 /// A name that is equal for equal changes of the screenshots, wherever on a page they lie. `None` if those are the same.
-pub(crate) fn change(pairs: &[Paired]) -> Option<String> {
+pub fn change(pairs: &[Paired]) -> Option<String> {
     let is_in_joined = pairs.iter().any(|pair| pair.is_part_of_page() && pair.row.differs());
     let is_counted =
         |pair: &&Paired| pair.role == Role::Page && !(is_in_joined && pair.row.is_extra_screen());

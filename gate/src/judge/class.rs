@@ -9,7 +9,7 @@ const FEW_PIXELS: f64 = 8.0;
 
 /// How much a view may differ.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Allowance {
+pub struct Allowance {
     pub class: Class,
     pub limits: Limits,
     pub any_counts: bool,

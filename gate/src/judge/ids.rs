@@ -2,9 +2,8 @@
 
 use ground_gate_reports::{Picks, Score};
 
-use super::buffer::{Buffer, same, same_pixel};
-use super::score::Mark;
-use super::tally::Bounds;
+use super::tally::{Bounds, Mark};
+use crate::load::{Buffer, same, same_pixel};
 
 pub(super) fn score(base: &Buffer, cand: &Buffer, node: Option<[bool; 4]>, marks: &mut [Mark]) -> Score {
     let (mut flips, mut picks, mut bounds) = (0, Picks::default(), Bounds::EMPTY);

@@ -2,14 +2,14 @@
 
 use ground_gate_reports::{Format, Local, Region, Score};
 
-use super::buffer::Buffer;
 use super::tile::{distance, level};
+use crate::load::Buffer;
 
 /// A flip of more levels than this is large.
 const LARGE_LEVELS: f64 = 8.0;
 
 /// `None` for identifiers, and where nothing differs. `drift_sum` is measured only `with_drift`.
-pub(crate) fn local(base: &Buffer, cand: &Buffer, score: &Score, with_drift: bool) -> Option<Local> {
+pub fn local(base: &Buffer, cand: &Buffer, score: &Score, with_drift: bool) -> Option<Local> {
     let format = base.format();
     let region = score.region.filter(|_| score.picks.is_none() && format != Format::U32)?;
     let Region { x: left, y: top, width, height } = region;

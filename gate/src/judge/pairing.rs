@@ -3,12 +3,12 @@
 use ground_gate_reports::{BufferFacts, BufferRow, Format, Local, Score};
 use ground_gate_scenes::Case;
 
-use super::coverage::{Canvas, Pose, Role, Shot};
 use super::{local, score};
+use crate::load::{Canvas, Pose, Role, Shot};
 
 /// A buffer in both builds, or in one.
 #[derive(Debug, Clone)]
-pub(crate) struct Paired {
+pub struct Paired {
     pub row: BufferRow,
     pub role: Role,
     pub shots: [Option<Shot>; 2],
@@ -56,11 +56,11 @@ fn pair_canvases<'a>(base: &'a Pose, candidate: &'a Pose) -> Vec<Pair<&'a Shot>>
 }
 
 /// A row for each buffer of either pose: the page, each canvas with its floats, the named ones, then the passes.
-pub(crate) fn pair(base: &Pose, candidate: &Pose, case: &Case) -> Vec<Paired> {
+pub fn pair(base: &Pose, candidate: &Pose, case: &Case) -> Vec<Paired> {
     pair_scored_for(base, candidate, Some(case))
 }
 
-pub(crate) fn pair_unscored(base: &Pose, candidate: &Pose) -> Vec<Paired> {
+pub fn pair_unscored(base: &Pose, candidate: &Pose) -> Vec<Paired> {
     pair_scored_for(base, candidate, None)
 }
 
@@ -160,7 +160,7 @@ fn only_passes_changed<'a>(
 }
 
 /// The first pass, in the order drawn, whose contents the other build has nowhere.
-pub(crate) fn first_diverged(base: &Pose, candidate: &Pose) -> Option<String> {
+pub fn first_diverged(base: &Pose, candidate: &Pose) -> Option<String> {
     let missing_from = |own: &Pose, other: &Pose| {
         let drawn = |role| own.shots.iter().filter(move |shot| shot.role == role);
         let is_in_other = |pass: &Shot| {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use ground_gate_reports::Problem;
 use regex::{Captures, Regex};
 
-use super::coverage::Coverage;
+use crate::load::LoadRecord;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -58,7 +58,7 @@ fn without_hashes(text: &str) -> String {
 type Groups<'a> = BTreeMap<(Problem, String), (BTreeSet<String>, Vec<&'a (Problem, String)>)>;
 
 /// Problems that differ only in hashes, with how many different ones each group has.
-fn grouped(load: &Coverage) -> Groups<'_> {
+fn grouped(load: &LoadRecord) -> Groups<'_> {
     let mut groups = Groups::new();
     for noted in &load.problems {
         let text = without_positions(&noted.1);
@@ -71,9 +71,9 @@ fn grouped(load: &Coverage) -> Groups<'_> {
 }
 
 /// The problems of `candidate` that no load of the base has, or has as many of.
-pub(crate) fn new<'a, 'b>(
-    candidate: &'a Coverage,
-    bases: impl Iterator<Item = &'b Coverage>,
+pub fn new<'a, 'b>(
+    candidate: &'a LoadRecord,
+    bases: impl Iterator<Item = &'b LoadRecord>,
 ) -> Vec<&'a (Problem, String)> {
     let old: Vec<_> = bases.map(grouped).collect();
     let mut new = BTreeSet::new();
@@ -88,6 +88,6 @@ pub(crate) fn new<'a, 'b>(
 }
 
 /// Whether the candidate has a problem that counts only where it is new, and that `base` has not.
-pub(crate) fn has_new_problems(candidate: &Coverage, base: &Coverage) -> bool {
+pub fn has_new_problems(candidate: &LoadRecord, base: &LoadRecord) -> bool {
     new(candidate, std::iter::once(base)).iter().any(|(problem, _)| *problem != Problem::Error)
 }

@@ -5,24 +5,16 @@ use std::ops::Range;
 use ground_gate_reports::{Channels, Levels, Score};
 use rayon::prelude::*;
 
-use super::buffer::{Buffer, Samples};
 use super::ids;
 use super::lanes::Portable;
-use super::tally::{Pair, Tally};
+use super::tally::{Mark, Pair, Tally};
 use super::tile::{Sample, level};
+use crate::load::{Buffer, Samples};
 
 /// The rows that one task takes. Sums are rounded strip by strip, so this must not depend on the threads.
 const STRIP: usize = 64;
 /// The bytes that one task compares when looking for any difference.
 const BLOCK: usize = 1 << 19;
-
-/// What became of one pixel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mark {
-    Same,
-    Drift,
-    Flip,
-}
 
 /// How `cand` differs from `base`, or `None` if their sizes or formats differ.
 ///

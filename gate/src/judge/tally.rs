@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use ground_gate_reports::Region;
 
-use super::buffer::Buffer;
 use super::lanes::Lanes;
-use super::score::Mark;
 use super::tile::{self, LanePeaks, Peaks, SIDE, Sample, Tile};
+use crate::load::Buffer;
 
 /// Two buffers of one size and format, with their samples.
 pub(super) struct Pair<'a, T> {
@@ -247,4 +246,12 @@ impl Bounds {
         let ([x, y], [right, bottom]) = (self.first, self.last);
         (x <= right).then(|| Region { x, y, width: right - x + 1, height: bottom - y + 1 })
     }
+}
+
+/// What became of one pixel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Same,
+    Drift,
+    Flip,
 }

@@ -3,8 +3,8 @@
 use ground_gate_reports::Format;
 use half::f16;
 
-use super::buffer::{Buffer, same};
 use super::lanes::Lanes;
+use crate::load::{Buffer, same};
 
 /// The side of a tile, in pixels.
 pub(super) const SIDE: usize = 4;

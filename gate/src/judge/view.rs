@@ -5,22 +5,23 @@ use ground_gate_scenes::{Suite, View};
 
 use super::certify::{Certificate, Loads, certify};
 use super::class::Allowance;
-use super::{Coverage, pairing, problems};
+use super::{pairing, problems};
+use crate::load::LoadRecord;
 
 /// The most problems that become notes.
 const MOST_NOTED: usize = 20;
 /// What ends the name of a buffer that was read at rest.
-pub(crate) const AT_REST: &str = " at rest";
+pub const AT_REST: &str = " at rest";
 const SAME_ERROR: &str =
     "The base has the same error. If it is expected, list it in the case's ignore_errors.";
 
 /// The worst verdict among `reasons`. With none, there is nothing against a PASS.
-pub(crate) fn worst(reasons: &[Reason]) -> Verdict {
+pub fn worst(reasons: &[Reason]) -> Verdict {
     reasons.iter().map(Reason::verdict).max().unwrap_or(Verdict::Pass)
 }
 
 /// The row of the pose at `index`, with nothing but what names it.
-pub(crate) fn unjudged(view: &View, index: usize) -> ViewRow {
+pub fn unjudged(view: &View, index: usize) -> ViewRow {
     ViewRow {
         name: view.row_name(view.case.poses().get(index).copied().unwrap_or_default()),
         case: view.case.name.clone(),
@@ -35,7 +36,7 @@ pub(crate) fn unjudged(view: &View, index: usize) -> ViewRow {
 }
 
 /// The row of the pose at `index`, certified, and still to be settled.
-pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRow>) -> ViewRow {
+pub fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRow>) -> ViewRow {
     let Certificate { reasons, comparable, seen } = certify(loads, view, index, Suite::Exact);
     let mut row = ViewRow {
         verdict_apart_from_class: comparable.then(|| worst(&reasons)),
@@ -79,7 +80,7 @@ pub(crate) fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRo
 }
 
 /// Makes the page at rest a part of its last pose's row. Its buffers are added only if either build `moved` on.
-pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
+pub fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
     let is_blank = |reason: &Reason| match reason {
         Reason::WrongApi { drew, .. } => drew.is_empty(),
         _ => matches!(reason, Reason::BlankView | Reason::BlankCanvas { .. } | Reason::MissingPass { .. }),
@@ -120,8 +121,8 @@ pub(crate) fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
 }
 
 /// Adds what the checksums of every frame show to the row of a view's last pose.
-pub(crate) fn add_frames(row: &mut ViewRow, loads: Loads) {
-    let first_difference = |a: &Coverage, b: &Coverage| {
+pub fn add_frames(row: &mut ViewRow, loads: Loads) {
+    let first_difference = |a: &LoadRecord, b: &LoadRecord| {
         a.frames.iter().zip(&b.frames).position(|(a, b)| a != b).map(|at| at + 1)
     };
     if row.verdict_apart_from_class.is_none() {
@@ -141,7 +142,7 @@ pub(crate) fn add_frames(row: &mut ViewRow, loads: Loads) {
 }
 
 /// For a page that stood in for a base that lacks it: what is said of the base is the candidate's.
-pub(crate) fn without_base(row: &mut ViewRow, allows_blank: bool, allowance: Allowance) {
+pub fn without_base(row: &mut ViewRow, allows_blank: bool, allowance: Allowance) {
     let has_own =
         row.because.iter().any(|reason| !matches!(reason, Reason::NotSeen { build: Build::Base, .. }));
     row.because.retain(|reason| !has_own || !matches!(reason, Reason::NotSeen { build: Build::Base, .. }));
@@ -181,7 +182,7 @@ fn notes_on_loads(loads: Loads) -> Vec<String> {
 
 /// Holds the row's buffers to `allowance`, and gives it its verdict and its sentences. Settling it again under
 /// another allowance gives what a run under that one would have.
-pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
+pub fn settle(row: &mut ViewRow, allowance: Allowance) {
     row.because.retain(|reason| {
         !matches!(
             reason,
@@ -248,7 +249,7 @@ pub(crate) fn settle(row: &mut ViewRow, allowance: Allowance) {
 }
 
 /// The verdict that the row would have if it were declared INTENDED, or if it were not.
-pub(crate) fn verdict_if(row: &ViewRow, intended: bool, allowance: Allowance) -> Verdict {
+pub fn verdict_if(row: &ViewRow, intended: bool, allowance: Allowance) -> Verdict {
     let mut row = ViewRow { intended, ..row.clone() };
     settle(&mut row, allowance);
     row.verdict
@@ -293,7 +294,7 @@ fn remedy(row: &ViewRow, allowance: Allowance) -> Remedy {
 
 /// The first release stored only sentences. Those of the class begin with a differing buffer's name, and are
 /// worked out again; the others stand, under the verdict that was stored for them.
-pub(crate) fn read_stored_reasons(row: &mut ViewRow) {
+pub fn read_stored_reasons(row: &mut ViewRow) {
     let verdict = row.verdict_apart_from_class.unwrap_or(row.verdict);
     if verdict == Verdict::Pass || !row.because.is_empty() {
         return;

@@ -19,7 +19,7 @@ type Files = BTreeMap<String, PathBuf>;
 
 /// What there is to judge of one page.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Standing {
+pub enum Standing {
     Compared,
     /// The base has nothing to compare it with.
     Alone,
@@ -29,7 +29,7 @@ pub(crate) enum Standing {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Pages {
+pub struct Pages {
     /// The base as it was committed, and as it is compared: with the candidate's content, if the config says so.
     committed: Files,
     base: Files,

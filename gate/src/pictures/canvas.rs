@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::tone::Tone;
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 const BACKGROUND: [u8; 3] = [200; 3];
 /// The pixels between and around the cells of a grid.

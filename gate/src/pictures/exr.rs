@@ -1,4 +1,6 @@
 //! Reads and writes OpenEXR, keeping half floats half and floats whole.
+//!
+//! It uses `exr` directly: `image` has no half floats.
 
 use std::io::{BufRead, Cursor, Seek};
 
@@ -10,7 +12,8 @@ use exr::prelude::{
 };
 use half::f16;
 
-use crate::judge::{Buffer, Samples};
+use super::files::check_size;
+use crate::load::{Buffer, Samples};
 
 const UNREADABLE: &str = "the EXR is damaged or cut short";
 const CHANNELS: [&str; 4] = ["R", "G", "B", "A"];
@@ -78,7 +81,7 @@ pub(super) fn decode(file: impl BufRead + Seek) -> Result<Buffer> {
     ensure!(!header.deep, unsupported("deep data"));
     let (data, display) = (header.data_window(), header.shared_attributes.display_window);
     for window in [data, display] {
-        super::check_size(window.size.width() as u64, window.size.height() as u64)?;
+        check_size(window.size.width() as u64, window.size.height() as u64)?;
     }
     let (width, height) = (data.size.width(), data.size.height());
     let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();

@@ -10,7 +10,7 @@ use super::label::labelled;
 use super::sheet::SHEET_PANEL;
 use super::signed::{BRIGHTER, DARKER};
 use super::tone::Tone;
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// A cell of a grid: its side, column and row.
 type Cell = [usize; 3];
@@ -45,12 +45,7 @@ fn map(base: &Buffer, tone: Tone, moved: &[Shift], scale: Scale) -> Canvas {
 }
 
 /// As `write_difference`, with the map in the heatmap's place.
-pub(crate) fn write_means(
-    dir: &Path,
-    stem: &str,
-    [base, cand]: [&Buffer; 2],
-    moved: &[Shift],
-) -> Result<Pictures> {
+pub fn write_means(dir: &Path, stem: &str, [base, cand]: [&Buffer; 2], moved: &[Shift]) -> Result<Pictures> {
     let tone = Tone::new(&[Some(base), Some(cand)], false);
     let scale = Scale::to_fit([base.width as usize, base.height as usize], SHEET_PANEL);
     let key = if finest(moved).is_empty() {

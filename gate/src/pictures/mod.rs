@@ -2,41 +2,32 @@
 
 mod canvas;
 mod exr;
+mod files;
 mod label;
 mod means;
-pub(crate) mod oracle;
+pub mod oracle;
 mod perceptual;
 mod png;
 mod ppm;
-pub(crate) mod sheet;
+pub mod sheet;
 mod signed;
 mod tone;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use canvas::{Canvas, Scale};
+use files::save;
 use ground_gate_reports::{Pictures, RawBuffer, raw_script};
 use rayon::prelude::*;
-
-pub(crate) use self::means::write_means;
-pub(crate) use self::perceptual::perceptual_mean;
-pub use self::png::decode_png;
-pub(crate) use self::png::encode_rgba;
-pub use self::sheet::{Thumbnail, thumbnail, write_sweep};
-use crate::judge::{self, Buffer, Mark, Samples};
-use canvas::{Canvas, Scale};
 use tone::Tone;
 
-/// The most pixels in a picture that is read: 16384x8192, or 2 GiB as floats.
-pub const MAX_PIXELS: u64 = 1 << 27;
-
-fn check_size(width: u64, height: u64) -> Result<()> {
-    ensure!(
-        width * height <= MAX_PIXELS,
-        "it is {width}x{height}, past the limit of {MAX_PIXELS} pixels (16384x8192); crop or split it"
-    );
-    Ok(())
-}
+pub use self::means::write_means;
+pub use self::perceptual::perceptual_mean;
+pub use self::png::decode_png;
+pub use self::sheet::{Thumbnail, thumbnail, write_sweep};
+use crate::judge::{self, Mark};
+use crate::load::{Buffer, Samples};
 
 /// Reads a PNG, an EXR or a PPM, whatever the file's name.
 pub fn read(path: &Path) -> Result<Buffer> {
@@ -54,7 +45,7 @@ pub fn read(path: &Path) -> Result<Buffer> {
 }
 
 /// Writes a buffer of floats as an EXR.
-pub(crate) fn write_exr(path: &Path, buffer: &Buffer) -> Result<()> {
+pub fn write_exr(path: &Path, buffer: &Buffer) -> Result<()> {
     save(path, &exr::encode(buffer).context("an EXR needs floats")??)
 }
 
@@ -142,11 +133,4 @@ fn viewable(buffer: &Buffer, tone: Tone) -> Result<Vec<u8>> {
 
 fn raw(buffer: &Buffer) -> RawBuffer<'_> {
     RawBuffer { width: buffer.width, height: buffer.height, format: buffer.format(), bytes: buffer.bytes() }
-}
-
-fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder
-        .and_then(|()| std::fs::write(path, bytes))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

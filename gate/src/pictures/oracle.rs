@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::canvas::{Canvas, Scale};
+use super::files::save;
 use super::label::labelled;
 use super::signed::{BRIGHTER, DARKER};
 use crate::judge::distribution::Density;
@@ -15,7 +16,7 @@ const STARVED: [u8; 3] = [255, 0, 0];
 const RANGE: f64 = 1000.0;
 
 /// One row of the sheet.
-pub(crate) struct Strip([Canvas; 3]);
+pub struct Strip([Canvas; 3]);
 
 impl Strip {
     /// For two densities of one size. Both are shown by the logarithm of their share of the light.
@@ -50,6 +51,6 @@ impl Strip {
     }
 }
 
-pub(crate) fn write_sheet(path: &Path, strips: &[Strip]) -> Result<()> {
-    super::save(path, &Canvas::grid(&Vec::from_iter(strips.iter().flat_map(|strip| &strip.0)), 3).encode()?)
+pub fn write_sheet(path: &Path, strips: &[Strip]) -> Result<()> {
+    save(path, &Canvas::grid(&Vec::from_iter(strips.iter().flat_map(|strip| &strip.0)), 3).encode()?)
 }

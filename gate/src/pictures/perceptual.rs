@@ -5,7 +5,7 @@ use std::ops::Range;
 use flip_rs::{DEFAULT_PPD, ErrorMap, FlipError, HdrOptions, RgbImage, hdr_flip, ldr_flip};
 use ground_gate_reports::Format;
 
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// The side of the squares that are evaluated one at a time, since FLIP takes about 90 bytes a pixel.
 const TILE: usize = 512;
@@ -23,7 +23,7 @@ const NEAR_WHITE: f32 = 2.118_872_4;
 /// least its change in alpha, and is 1 where a NaN or an infinity comes or goes.
 ///
 /// It takes 25 MB at any size. For floats it first takes 4 bytes a pixel, to choose the exposures.
-pub(crate) fn perceptual_mean(base: &Buffer, cand: &Buffer) -> Option<f64> {
+pub fn perceptual_mean(base: &Buffer, cand: &Buffer) -> Option<f64> {
     if !base.is_like(cand) || base.format() == Format::U32 || base.pixels() == 0 {
         return None;
     }

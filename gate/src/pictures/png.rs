@@ -1,11 +1,14 @@
 //! Reads every kind of still PNG as RGBA, and writes the report's PNGs.
+//!
+//! It uses `png` directly: `image` writes no palette, and would widen a frame to RGBA in a second pass.
 
 use std::io::{BufRead, Cursor, Seek};
 
 use anyhow::{Context, Result, ensure};
 use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Filter, Reader, Transformations};
 
-use crate::judge::{Buffer, Samples};
+use super::files::check_size;
+use crate::load::{Buffer, Samples};
 
 const DAMAGED: &str = "the PNG is damaged or cut short";
 
@@ -20,7 +23,7 @@ pub(super) fn decode(file: impl BufRead + Seek) -> Result<Buffer> {
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().context(DAMAGED)?.size();
-    super::check_size(width.into(), height.into())?;
+    check_size(width.into(), height.into())?;
     let mut reader = decoder.read_info().context(DAMAGED)?;
     ensure!(reader.info().animation_control.is_none(), "it is animated; save each frame as a PNG of its own");
     let samples = if reader.output_color_type().1 == BitDepth::Sixteen {
@@ -37,8 +40,6 @@ fn rgba<const N: usize>(reader: &mut Reader<impl BufRead + Seek>, opaque: [u8; N
     let (info, channels) = (reader.info(), reader.output_color_type().0.samples());
     let count = info.width as usize * info.height as usize;
     let mut pixels: Vec<[[u8; N]; 4]> = vec![[[0; N]; 4]; count];
-    #[cfg(target_os = "linux")]
-    ask_for_huge_pages(&mut pixels);
     if channels == 4 {
         reader.next_frame(pixels.as_flattened_mut().as_flattened_mut())?;
         return Ok(pixels.into_flattened());
@@ -65,19 +66,7 @@ fn rgba<const N: usize>(reader: &mut Reader<impl BufRead + Seek>, opaque: [u8; N
     Ok(pixels.into_flattened())
 }
 
-/// Faulting a frame in by small pages takes a fifth of the time of decoding it. This is only a hint.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages<T>(memory: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let skipped = start.align_offset(HUGE_PAGE);
-    if let Some(length) = size_of_val(memory).checked_sub(skipped) {
-        // SAFETY: the range lies inside `memory`, and this advice changes none of its contents.
-        unsafe { libc::madvise(start.add(skipped).cast(), length - length % HUGE_PAGE, libc::MADV_HUGEPAGE) };
-    }
-}
-
-pub(crate) fn encode_rgba(width: u32, height: u32, samples: &[u8]) -> Result<Vec<u8>> {
+pub fn encode_rgba(width: u32, height: u32, samples: &[u8]) -> Result<Vec<u8>> {
     encode(width, height, samples, |encoder| encoder.set_color(ColorType::Rgba))
 }
 

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use image::codecs::pnm::PnmDecoder;
 use image::{DynamicImage, ImageDecoder};
 
-use crate::judge::{Buffer, Samples};
+use super::files::check_size;
+use crate::load::{Buffer, Samples};
 
 const DAMAGED: &str = "the PPM is damaged or cut short";
 
@@ -14,7 +15,7 @@ const DAMAGED: &str = "the PPM is damaged or cut short";
 pub(super) fn decode(file: impl BufRead) -> Result<Buffer> {
     let decoder = PnmDecoder::new(file).context(DAMAGED)?;
     let (width, height) = decoder.dimensions();
-    super::check_size(width.into(), height.into())?;
+    check_size(width.into(), height.into())?;
     let samples = DynamicImage::from_decoder(decoder).context(DAMAGED)?.into_rgba16().into_raw();
     Ok(Buffer { width, height, samples: Samples::U16(samples) })
 }

@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::canvas::{Canvas, Scale};
+use super::files::save;
 use super::label::labelled;
 use super::tone::Tone;
-use crate::judge::{self, Buffer, Mark};
+use crate::judge::{self, Mark};
+use crate::load::Buffer;
 
 /// The colour of each [`Mark`].
 pub(super) const HEAT: [[u8; 3]; 3] = [[0, 0, 0], [0, 0, 255], [255, 0, 0]];
@@ -32,28 +34,18 @@ pub fn thumbnail(base: &Buffer, cand: &Buffer) -> Thumbnail {
     Thumbnail(Canvas::grid(&panels.each_ref(), 3))
 }
 
-/// Writes the thumbnails as one PNG, row by row.
-pub fn write_sweep(path: &Path, cells: &[Thumbnail], columns: usize) -> Result<()> {
-    write_labelled_sweep(path, cells, &[], columns)
-}
-
 /// Writes the thumbnails as one PNG, row by row, each over its label. With any label there is also a key.
-pub(crate) fn write_labelled_sweep(
-    path: &Path,
-    cells: &[Thumbnail],
-    labels: &[String],
-    columns: usize,
-) -> Result<()> {
+pub fn write_sweep(path: &Path, cells: &[Thumbnail], labels: &[String], columns: usize) -> Result<()> {
     let label = |at: usize| labels.get(at).map_or("", String::as_str);
     let cells: Vec<_> = cells.iter().enumerate().map(|(at, cell)| labelled(&cell.0, label(at))).collect();
     let grid = Canvas::grid(&Vec::from_iter(&cells), columns);
     let key =
         if labels.is_empty() { "" } else { "Each cell: base, candidate, heatmap (blue drift, red flip)" };
-    super::save(path, &labelled(&grid, key).encode()?)
+    save(path, &labelled(&grid, key).encode()?)
 }
 
 /// Writes the top of a screenshot, small enough for a gallery.
-pub(crate) fn write_small(path: &Path, page: &Buffer) -> Result<()> {
+pub fn write_small(path: &Path, page: &Buffer) -> Result<()> {
     let (width, height) = (page.width as usize, (page.height as usize).min(2 * page.width as usize));
     let scale = Scale { up: 1, ..Scale::to_fit([width, height], SMALL) };
     let pixels: &[[u8; 4]] = bytemuck::cast_slice(page.bytes());
@@ -64,7 +56,7 @@ pub(crate) fn write_small(path: &Path, page: &Buffer) -> Result<()> {
         }
         sum.map(|sum| (sum / count) as u8)
     };
-    super::save(path, &Canvas::scaled([width, height], scale, mean).encode()?)
+    save(path, &Canvas::scaled([width, height], scale, mean).encode()?)
 }
 
 pub(super) fn contact_sheet(sides: [Option<&Buffer>; 2], marks: Option<&[Mark]>, tone: Tone) -> Canvas {
@@ -115,10 +107,10 @@ fn heat(marks: &[Mark], size: [usize; 2], scale: Scale) -> Canvas {
 #[test]
 fn a_sweep_carries_a_label_under_each_cell() {
     let dir = tempfile::tempdir().unwrap();
-    let white = Buffer { width: 160, height: 120, samples: judge::Samples::U8(vec![255; 160 * 120 * 4]) };
+    let white =
+        Buffer { width: 160, height: 120, samples: crate::load::Samples::U8(vec![255; 160 * 120 * 4]) };
     let (path, cell) = (dir.path().join("sweep.png"), thumbnail(&white, &white));
-    write_labelled_sweep(&path, &[cell.clone(), cell], &["gloss=0".into(), "gloss=0 gloss=0".into()], 2)
-        .unwrap();
+    write_sweep(&path, &[cell.clone(), cell], &["gloss=0".into(), "gloss=0 gloss=0".into()], 2).unwrap();
     let sweep = super::read(&path).unwrap();
     let ink = |left: u32, rows: std::ops::Range<u32>| {
         rows.flat_map(|y| (left..left + 500).map(move |x| (x, y)))

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::judge::{Buffer, Mark};
+use crate::judge::Mark;
+use crate::load::Buffer;
 
 pub(super) const BRIGHTER: [u8; 3] = [255, 160, 32];
 pub(super) const DARKER: [u8; 3] = [48, 160, 255];

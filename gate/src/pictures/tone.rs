@@ -2,7 +2,7 @@
 
 use ground_gate_reports::Format;
 
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// The pixels of a buffer that the gain is chosen from.
 const PROBES: usize = 4096;

@@ -16,14 +16,14 @@ const CONTENT_NEEDS_CODE: &str = "the base cannot build the candidate's content.
 
 /// One side of a run, before it is built.
 #[derive(Clone, Copy)]
-pub(crate) struct Order<'a> {
+pub struct Order<'a> {
     pub origin: &'a Origin,
     /// `None` for a ready folder.
     pub source: Option<&'a Source>,
     pub recipe: &'a Build,
 }
 
-pub(crate) struct Builder<'a> {
+pub struct Builder<'a> {
     pub project: &'a Project,
     pub batch: Batch,
     pub report_dir: &'a Path,
@@ -38,7 +38,7 @@ pub(super) struct WithContent {
 }
 
 /// With `resume`, the batch that an earlier run of the same `orders` made, if that is still good.
-pub(crate) fn batch_for(project: &Project, orders: &[Order], resume: bool) -> Result<Batch> {
+pub fn batch_for(project: &Project, orders: &[Order], resume: bool) -> Result<Batch> {
     let mut sides = String::new();
     for Order { origin, source, recipe } in orders {
         let files = match origin {

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use ground_gate_reports::{Claim, ClaimKind};
 use ground_gate_scenes::{Config, Plan, Selection, Suite, View, ViewName, unknown_name};
 
-use super::MoreFlags;
+use super::request::Flags;
 use crate::build::{Key, Trailers};
 use crate::suites::perf::{figures, is_about};
 
@@ -34,10 +34,8 @@ fn parse(text: &str, from: &str, kind: Kind) -> Result<Claim> {
     let bad = |why: &str| anyhow!("`{text}`, from {from}: {why}");
     let (view, rest) = text.rsplit_once(':').ok_or_else(|| bad("name the case first, as in home:gpuMs"))?;
     let (metric, value) = rest.split_once('=').map_or((rest, None), |(metric, value)| (metric, Some(value)));
-    let mut claim = Claim::default();
-    (claim.view, claim.metric, claim.from) = (view.trim().into(), metric.trim().into(), from.into());
-    claim.kind = kind(value.map(|value| value.trim().to_lowercase()).as_deref()).map_err(bad)?;
-    Ok(claim)
+    let kind = kind(value.map(|value| value.trim().to_lowercase()).as_deref()).map_err(bad)?;
+    Ok(Claim { view: view.trim().into(), metric: metric.trim().into(), from: from.into(), kind })
 }
 
 /// A claim that came from a flag, as that flag.
@@ -52,7 +50,7 @@ pub fn as_flag(Claim { view, metric, kind, from, .. }: &Claim) -> String {
 }
 
 /// Each flag overrides its trailers.
-pub fn declared(flags: &MoreFlags, trailers: &Trailers) -> Result<Vec<Claim>> {
+pub fn declared(flags: &Flags, trailers: &Trailers) -> Result<Vec<Claim>> {
     let mut claims = Vec::new();
     let kinds: [(_, _, _, Kind); 2] = [
         (&flags.expect, "--expect", Key::Expect, expected),
@@ -77,7 +75,7 @@ pub fn unjudged(
     selection: &Selection,
     plan: &Plan,
 ) -> Result<Vec<String>> {
-    let suites = || SUITES.into_iter().filter(|suite| super::runs(selection, *suite));
+    let suites = || SUITES.into_iter().filter(|suite| selection.runs(*suite));
     let measured = Vec::from_iter(config.cases.iter().filter(|case| case.suites.contains(&Suite::Perf)));
     let mut lines = Vec::new();
     for claim in claims {

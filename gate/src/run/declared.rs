@@ -6,14 +6,15 @@ use anyhow::Result;
 use ground_gate_reports::{Verdict, ViewRow};
 use ground_gate_scenes::{View, ViewName};
 
-use super::drive::Drive;
+use super::drive::{Against, Drive};
 use super::part::{ORDERS_APART, Part};
 use super::sites::Reference;
+use crate::browser::Fleet;
 use crate::build::{BuildFailed, Key, Source};
-use crate::judge::{Allowance, view};
-use crate::suites::Stage;
+use crate::judge::view;
+use crate::load::Loader;
 
-pub(crate) fn is_named(row: &ViewRow, name: &ViewName) -> bool {
+pub fn is_named(row: &ViewRow, name: &ViewName) -> bool {
     name.is_any_of(&[&row.case, &row.name], row.page.as_ref().map(|page| page.url.as_str()))
 }
 
@@ -28,7 +29,8 @@ struct Unproven<'a> {
 impl Drive<'_> {
     pub(super) async fn hold_to_declarations(
         &self,
-        (part, stage): (&Part, &Stage<'_>),
+        part: &Part,
+        loader: &Loader<'_, Fleet>,
         rows: &mut [ViewRow],
     ) -> Result<()> {
         let Some((base, cand)) = self.sites.base.site.source.as_ref().zip(self.sites.cand.source.as_ref())
@@ -36,7 +38,7 @@ impl Drive<'_> {
             return Ok(());
         };
         let (allowance, trailers) =
-            (Allowance::of(&part.options), Vec::from_iter(self.trailers.with(Key::Intended)));
+            (part.policy.allowance(), Vec::from_iter(self.trailers.with(Key::Intended)));
         let names = Vec::from_iter(trailers.iter().map(|it| ViewName::new(&it.value)));
         // By the first trailer of each commit that declares them.
         let first_of = |at: usize| {
@@ -73,12 +75,12 @@ impl Drive<'_> {
                     .builder
                     .project
                     .repo()?
-                    .as_declared([base, self.more.range_end(cand)], &declaring[..count])?;
+                    .as_declared([base, self.request.range_end(cand)], &declaring[..count])?;
                 if source.has_files_of(cand) {
                     unproven.clear();
                 } else if tried.iter().all(|earlier| !earlier.has_files_of(&source)) {
                     first_order += 2 * ORDERS_APART;
-                    match self.prove((part, stage), [&source, cand], first_order, &mut unproven).await {
+                    match self.prove(part, loader, [&source, cand], first_order, &mut unproven).await {
                         Err(error) if error.is::<BuildFailed>() => failure = Some(error),
                         outcome => outcome?,
                     }
@@ -104,7 +106,8 @@ impl Drive<'_> {
     /// Takes out of `unproven` the rows that `source` draws as the candidate does.
     async fn prove(
         &self,
-        (part, stage): (&Part, &Stage<'_>),
+        part: &Part,
+        loader: &Loader<'_, Fleet>,
         [source, cand]: [&Source; 2],
         first_order: usize,
         unproven: &mut Vec<Unproven<'_>>,
@@ -122,8 +125,9 @@ impl Drive<'_> {
             views.map(|view| View { order: first_order + view.order % ORDERS_APART, ..view.clone() }),
         );
         views.dedup_by_key(|view| view.order);
-        let outcome =
-            self.exact((part, stage), (&reference, &pages), &views, ("since declared", Vec::new())).await?;
+        let policy = &part.policy.with_nothing_intended();
+        let against = Against { reference: &reference, pages: &pages, policy, name: "since declared" };
+        let outcome = self.exact(part, loader, against, &views).await?;
         let mut rows = BTreeMap::from_iter(outcome.rows.into_iter().map(|row| (row.name.clone(), row)));
         unproven.retain_mut(|it| {
             let Some(row) = rows.remove(&it.row.name) else { return true };

@@ -6,7 +6,8 @@ use ground_gate_scenes::{Config, Plan, Selection, Suite};
 
 use super::configs::Held;
 use super::sites::{self, Sites};
-use super::{Project, account};
+use super::{Project, caveats};
+use crate::judge::Policy;
 use crate::pages::Pages;
 
 /// No plan has so many views. Rows are numbered from a multiple of it, so that no two pictures have one name.
@@ -16,23 +17,16 @@ pub(super) struct Part {
     /// With a case for each page.
     pub config: Config,
     pub pages: Pages,
-    pub options: Options,
+    pub policy: Policy,
     pub plan: Plan,
-    /// Before sharding.
-    pub perf_views: usize,
 }
 
 impl Part {
     /// With no plan yet.
     pub fn new(project: &Project, config: &Config, sites: &Sites, options: Options) -> Result<Self> {
         let pages = sites.base.pages(&sites.cand, config, project.root())?;
-        Ok(Self {
-            config: config.with_pages(&pages.urls())?,
-            pages,
-            options,
-            plan: Plan::default(),
-            perf_views: 0,
-        })
+        let config = config.with_pages(&pages.urls())?;
+        Ok(Self { policy: Policy::new(options, &config), config, pages, plan: Plan::default() })
     }
 
     fn knows(&self, name: &str) -> bool {
@@ -44,7 +38,7 @@ impl Part {
     fn take(&mut self, plan: Plan) {
         self.plan = plan;
         sites::drop_missing_pages(&mut self.plan, &self.pages);
-        self.perf_views = self.plan.perf.len();
+        self.policy.perf_views = self.plan.perf.len();
     }
 }
 
@@ -63,7 +57,7 @@ pub(super) fn plan(
     };
     let is_own = |name: &String| held.as_ref().is_none_or(|(held, _)| own.knows(name) || !held.knows(name));
     let plan = narrowed(&own.config, &is_own)?;
-    let unseen = account::not_verified(&own.config, selection, &plan);
+    let unseen = caveats::not_verified(&own.config, selection, &plan);
     own.take(plan);
     if let Some((part, held)) = held {
         let mut plan = narrowed(&part.config, &|name| part.knows(name)).unwrap_or_default();

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use ground_gate_reports::Side;
 use ground_gate_scenes::Config;
 
-use crate::browser::Served;
 use crate::build::{self, Built, Repo, Source};
+use crate::load::{Side, hosted};
 use crate::secrets::Secrets;
 use crate::suites::checks::files::Tree;
 
@@ -60,7 +59,7 @@ pub enum Origin {
 /// A built site, and what is known of where it came from.
 pub struct Site {
     pub built: Built,
-    pub side: Side,
+    pub side: ground_gate_reports::Side,
     pub source: Option<Source>,
 }
 
@@ -81,7 +80,7 @@ impl Project {
         self.place.repo.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         &self.place.root
     }
 
@@ -93,12 +92,12 @@ impl Project {
         }
     }
 
-    pub(crate) fn secrets(&self) -> Secrets {
+    pub fn secrets(&self) -> Secrets {
         Secrets::find(&self.config.build.env, &self.repo().map(Repo::ignored_files).unwrap_or_default())
     }
 
-    pub async fn serve(&self, site: &Path) -> Result<Served> {
-        Served::start(site, &self.config.serve, &self.place.root).await
+    pub async fn serve(&self, site: &Path) -> Result<Side> {
+        Side::serve(hosted(site, &self.config.serve, &self.place.root)).await
     }
 
     pub fn tree<'a>(&'a self, site: &'a Site) -> Tree<'a> {

@@ -1,18 +1,15 @@
 //! Starts the browser for a plan, and refuses a renderer that the user did not allow.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
-use ground_gate_reports::Report;
-use ground_gate_scenes::{Backend, Config, Plan};
+use ground_gate_reports::{Machine, Report};
+use ground_gate_scenes::{Config, Plan};
 
-use crate::browser::{Fleet, Launch, Replies, WebGpu, names_software};
+use crate::browser::{Fleet, Launch, WebGpu, names_software, start_chrome};
 use crate::events::{Event, Listener};
 use crate::jobs;
-use crate::suites::Stage;
-
-const DEFAULT_TIMEOUT_S: u64 = 60;
+use crate::load::Loader;
 
 #[derive(Debug, Clone, Default)]
 pub struct Browsing {
@@ -22,17 +19,7 @@ pub struct Browsing {
 }
 
 impl Browsing {
-    /// On a software renderer, the plan gets the config's smaller sizes.
-    pub async fn stage<'a>(
-        &self,
-        config: &Config,
-        plan: &mut Plan,
-        events: Listener<'a>,
-    ) -> Result<Stage<'a>> {
-        self.stage_in(Path::new("."), config, plan, events).await
-    }
-
-    pub(crate) fn allows_software(&self, config: &Config) -> bool {
+    pub fn allows_software(&self, config: &Config) -> bool {
         self.allow_software.unwrap_or(config.software.allow)
     }
 
@@ -54,18 +41,14 @@ impl Browsing {
     }
 
     /// `root` is where the files of the config's routes are taken from.
-    pub(crate) async fn stage_in<'a>(
+    pub async fn start(
         &self,
         root: &Path,
         config: &Config,
-        plan: &mut Plan,
-        events: Listener<'a>,
-    ) -> Result<Stage<'a>> {
-        let replies = Replies::load(&config.serve, root)?.into();
-        let launch = Launch { allow_hosts: config.serve.allow_hosts.clone(), ..self.launch.clone() };
-        let scale = plan.views().next().map_or(1.0, |view| view.viewport.scale);
-        let needs_webgpu = plan.views().any(|view| view.backend == Some(Backend::Webgpu));
-        let mut fleet = Fleet::start_replying(launch, scale, replies, needs_webgpu).await?;
+        plan: &Plan,
+        events: Listener<'_>,
+    ) -> Result<Fleet> {
+        let fleet = start_chrome(self.launch.clone(), config, root, plan).await?;
         if fleet.graphics.is_software() {
             fleet.passed_over.iter().for_each(|why| events(Event::Note(why)));
         }
@@ -83,11 +66,11 @@ impl Browsing {
                     "refused the software renderer {renderer}: its pictures and times are not a GPU's. \
                      Pass --allow-software, or set `allow = true` under [software]"
                 ),
-                _ => plan.shrink(&config.software),
+                _ => {}
             }
         }
         if let Some(WebGpu::Software(adapter)) = &fleet.webgpu
-            && needs_webgpu
+            && plan.needs_webgpu()
             && !self.allows_software(config)
         {
             bail!(
@@ -95,8 +78,37 @@ impl Browsing {
             );
         }
         events(Event::Note(&format!("{} on {renderer}", fleet.version)));
-        fleet.jobs = fleet.jobs.min(jobs::that_fit(jobs::default_budget(), plan.views()));
-        let patience = Duration::from_secs(config.timeout_s.unwrap_or(DEFAULT_TIMEOUT_S));
-        Ok(Stage { fleet, patience, events, blocked: Default::default() })
+        Ok(fleet)
     }
+}
+
+pub fn machine(fleet: Option<&Fleet>) -> Machine {
+    let mut machine = Machine {
+        os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        cores: std::thread::available_parallelism().map_or(1, usize::from),
+        ..Machine::default()
+    };
+    if let Some(fleet) = fleet {
+        fleet.describe(&mut machine);
+    }
+    machine
+}
+
+/// Opens as many of the plan's views at once as the cores and the memory allow, unless `jobs` or `megabytes` is given.
+pub fn loader<'a>(
+    fleet: Fleet,
+    plan: &Plan,
+    jobs: Option<u16>,
+    megabytes: Option<u64>,
+    events: Listener<'a>,
+) -> Loader<'a, Fleet> {
+    let (wanted, megabytes) =
+        (jobs.map_or_else(jobs::for_cores, usize::from), megabytes.unwrap_or_else(jobs::default_budget));
+    let fit = jobs::that_fit(megabytes, plan.views());
+    if fit < wanted {
+        events(Event::Note(&format!(
+            "Opening {fit} of {wanted} views at once, to stay within {megabytes} MB (--memory)"
+        )));
+    }
+    Loader::new(fleet, wanted.min(fit), megabytes, events)
 }

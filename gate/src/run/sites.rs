@@ -8,8 +8,8 @@ use ground_gate_scenes::{Config, Plan, Selection, View};
 use super::Site;
 use super::builder::{Builder, Order, WithContent};
 use super::configs::Configs;
-use crate::browser::hosted;
 use crate::build::{BuildFailed, Source};
+use crate::load::hosted;
 use crate::pages::Pages;
 
 const OWN_RECIPE_FAILED: &str = "the base cannot be built by its own [build], which the candidate changes. If that \
@@ -102,7 +102,7 @@ impl Sites {
 }
 
 /// The plan as far as it is known before the builds. A name may be a page's, so none narrows a config with pages.
-pub(crate) fn early_plan(config: &Config, selection: &Selection) -> Result<Plan> {
+pub fn early_plan(config: &Config, selection: &Selection) -> Result<Plan> {
     let only = if config.has_pages() { Vec::new() } else { selection.only.clone() };
     Ok(Plan::new(config, &Selection { only, ..selection.clone() })?)
 }

@@ -8,14 +8,13 @@ use ground_gate_reports::{Class, Verdict, plain};
 use ground_gate_scenes::{Mutation, Plan, PlannedCheck, View};
 use serde::Serialize;
 
-use super::generated::{self, Generated};
+use super::generated::outcome::{self, Generated};
 use super::mutant::{Mutant, Place};
 use super::{Rig, Setting, table, unsound};
 use crate::events::Event;
 use crate::run::parsed;
 use crate::suites::checks::files::Tree;
-use crate::suites::checks::{self, Observations, Subject};
-use crate::suites::exact::Candidate;
+use crate::suites::checks::{self, Subject};
 
 /// What `audit.json` holds.
 #[derive(Debug, Serialize)]
@@ -106,25 +105,28 @@ impl Rig<'_> {
         let everything = mutations.iter().any(|mutation| mutation.only.is_empty());
         let whole = self.plan(&names.filter(|_| !everything).collect::<Vec<_>>())?;
         self.prepare(&whole.exact).await?;
-        let before = self.stage.observe(&whole.checks, &[("unchanged", &self.served)]).await?.remove(0);
+        let before =
+            checks::observe(&self.loader, &whole.checks, &[("unchanged", &self.served)], self.loader.events)
+                .await?
+                .remove(0);
         let unchanged = Subject { tree: self.project.tree(&self.site), seen: &before };
         let rows = self.check_rows(&whole.checks, &unchanged, &unchanged)?;
         if let Some(row) = rows.iter().find(|row| row.verdict != Verdict::Pass) {
             bail!(unsound(&row.name, row.verdict, &row.reason));
         }
 
-        (self.stage.events)(Event::Began { stage: "mutations", items: mutations.len() });
+        (self.loader.events)(Event::Began { stage: "mutations", items: mutations.len() });
         let one = async |(mutation, plan): (&&Mutation, &Plan)| {
             let listed = Listed::new(mutation, &self.plant(mutation, plan, &unchanged).await?);
             let item = format!("{}: {}", listed.name, listed.outcome());
-            (self.stage.events)(Event::Done { item: &item, verdict: None });
+            (self.loader.events)(Event::Done { item: &item, verdict: None });
             Ok(listed)
         };
         let each = stream::iter(mutations.iter().zip(&plans)).map(one);
         // A check on pass times must have the machine to itself.
         let timed = whole.checks.iter().any(|row| row.check.pass_ms.is_some());
-        let alone = timed && !self.stage.fleet.graphics.is_software();
-        each.buffered(if alone { 1 } else { self.stage.jobs() }).try_collect().await
+        let alone = timed && !self.loader.backend.graphics.is_software();
+        each.buffered(if alone { 1 } else { self.loader.jobs }).try_collect().await
     }
 
     async fn plant(&self, mutation: &Mutation, plan: &Plan, unchanged: &Subject<'_>) -> Result<Vec<Row>> {
@@ -133,7 +135,7 @@ impl Rig<'_> {
         let class: Class = parsed(&mutation.class)?.unwrap_or_default();
         let mut rows = Vec::new();
         for view in &plan.exact {
-            let judged = self.compare(Candidate { served: &served, scaling: None }, view, class).await?;
+            let judged = self.compare(&served, view, class).await?;
             rows.extend(judged.into_iter().map(|row| Row {
                 names: vec![row.case, view.name.clone(), row.name.clone()],
                 name: row.name,
@@ -141,7 +143,8 @@ impl Rig<'_> {
                 reason: row.reasons.into_iter().next().unwrap_or_default(),
             }));
         }
-        let seen: Observations = self.stage.observe_quietly(&plan.checks, &served).await?;
+        let seen =
+            checks::observe(&self.loader, &plan.checks, &[("changed", &served)], &|_| ()).await?.remove(0);
         let mutated =
             Subject { tree: Tree { site: &mutant.site, ..self.project.tree(&self.site) }, seen: &seen };
         rows.extend(self.check_rows(&plan.checks, unchanged, &mutated)?);
@@ -151,7 +154,7 @@ impl Rig<'_> {
     /// The checks that apply.
     fn check_rows(&self, planned: &[PlannedCheck], base: &Subject, cand: &Subject) -> Result<Vec<Row>> {
         let judged =
-            checks::judge_in(self.project.root(), planned, [base, cand], Some(&self.stage.fleet.graphics))?;
+            checks::judge(self.project.root(), planned, [base, cand], Some(&self.loader.backend.graphics))?;
         let rows = judged.into_iter().zip(planned).filter_map(|(row, planned)| {
             let names =
                 planned.view.iter().flat_map(View::names).chain([row.check, row.name.clone()]).collect();
@@ -182,11 +185,7 @@ impl Audit {
         listed.into_iter().chain(self.generated.as_ref().map(Generated::tally)).collect()
     }
 
-    pub fn markdown(&self) -> String {
-        self.markdown_under(&self.tally())
-    }
-
-    pub(super) fn markdown_under(&self, tally: &[String]) -> String {
+    pub fn markdown(&self, tally: &[String]) -> String {
         let (verdict, tally, setting) = (self.verdict, tally.join(" "), self.setting.markdown());
         let mut text = format!("# ground-gate audit: {verdict}\n\n{tally}\n\n{setting}\n");
         if !self.listed.is_empty() {
@@ -208,6 +207,6 @@ impl Audit {
                 table(["Mutation", "Outcome", "By", "Why"], rows)
             );
         }
-        text + &self.generated.as_ref().map(generated::markdown).unwrap_or_default()
+        text + &self.generated.as_ref().map(outcome::markdown).unwrap_or_default()
     }
 }

@@ -8,9 +8,8 @@ use serde::Serialize;
 
 use super::mutant::{Mutant, Place};
 use super::{Rig, Setting, table};
-use crate::browser::{Knob, Scaling};
 use crate::events::Event;
-use crate::suites::exact::Candidate;
+use crate::load::{Scaling, ShaderValue, Side};
 
 const ULP: f64 = f32::EPSILON as f64;
 /// The relative changes tried: two of rounding, then two real errors.
@@ -111,10 +110,10 @@ impl Rig<'_> {
                     "it needs a view that is not stochastic, as only those have pixels to score"
                 );
                 self.prepare(&views).await?;
-                (self.stage.events)(Event::Began { stage: "arms", items: ARMS.len() });
+                (self.loader.events)(Event::Began { stage: "arms", items: ARMS.len() });
                 for (name, change) in ARMS {
                     arms.push(self.arm(quantity, change, &views).await?);
-                    (self.stage.events)(Event::Done {
+                    (self.loader.events)(Event::Done {
                         item: &format!("{} {name}", quantity.name),
                         verdict: None,
                     });
@@ -151,17 +150,19 @@ impl Rig<'_> {
 
     async fn arm(&self, quantity: &Quantity, change: f64, views: &[View]) -> Result<Arm> {
         let factor = 1.0 + change;
-        let scaling =
-            quantity.uniform.clone().map(|uniform| Scaling { knob: Knob::Uniform { uniform }, factor });
+        let scaling = quantity
+            .uniform
+            .clone()
+            .map(|uniform| Scaling { value: ShaderValue::Uniform { uniform }, factor });
         let mutant = quantity.file.as_deref().zip(quantity.find.as_deref()).map(|(file, find)| {
             Mutant::new(&self.site.built.site, Place { file, find }, &format!("(({find}) * {factor:.12})"))
         });
         let mutant = mutant.transpose()?;
         let served =
             self.project.serve(mutant.as_ref().map_or(&self.site.built.site, |mutant| &mutant.site)).await?;
-        let changed = Candidate { served: &served, scaling: scaling.as_ref() };
+        let changed = &Side { scaling, ..served };
         let each = stream::iter(views).map(|view| self.compare(changed, view, Class::Ulp));
-        let rows: Vec<ViewRow> = each.buffered(2 * self.stage.jobs()).try_concat().await?;
+        let rows: Vec<ViewRow> = each.buffered(2 * self.loader.jobs).try_concat().await?;
         // A page that the change broke is no measure of the change.
         if let Some(row) = rows.iter().find(|row| row.verdict_apart_from_class != Some(Verdict::Pass)) {
             anyhow::bail!("scaling it broke {}", plain(&format!("{}: {}", row.name, row.reasons.join(" "))));

@@ -10,17 +10,17 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use futures::{StreamExt, TryStreamExt, stream};
-use ground_gate_reports::{Class, Machine, Side, Verdict, ViewRow, markdown_text};
+use ground_gate_reports::{Class, Machine, Options, Verdict, ViewRow, markdown_text};
 use ground_gate_scenes::{Config, Plan, Selection, Suite, View};
 use serde::Serialize;
 
-use crate::browser::Served;
+use crate::browser::Fleet;
 use crate::events::{Event, Listener};
-use crate::judge::Allowance;
+use crate::judge::Policy;
+use crate::load::{Loader, Random, Side};
 use crate::pages::Pages;
 use crate::run::{self, Browsing, Origin, Project, Site};
-use crate::suites::Stage;
-use crate::suites::exact::{Candidate, Reference, Rules, Terms, stochastic_rows};
+use crate::suites::exact::{self, Baseline, Sides, Subject};
 
 /// A built site, a browser, and what the site draws before anything is done to it.
 pub struct Rig<'a> {
@@ -28,16 +28,16 @@ pub struct Rig<'a> {
     /// The project's, with the site's pages.
     config: Config,
     site: Site,
-    served: Served,
-    stage: Stage<'a>,
+    served: Side,
+    loader: Loader<'a, Fleet>,
     selection: Selection,
-    references: BTreeMap<String, Reference>,
+    references: BTreeMap<String, Baseline>,
 }
 
 /// What a trial was run on.
 #[derive(Debug, Clone, Serialize)]
 pub struct Setting {
-    pub site: Side,
+    pub site: ground_gate_reports::Side,
     pub machine: Machine,
 }
 
@@ -60,29 +60,37 @@ impl<'a> Rig<'a> {
     ) -> Result<Self> {
         let config = &project.config;
         let selection = Selection { suites: vec![Suite::Exact, Suite::Checks], ..selection };
-        let mut plan = run::early_plan(config, &selection)?;
+        let plan = run::early_plan(config, &selection)?;
         let source = project.resolve(origin)?;
         let order = run::Order { origin, source: source.as_ref(), recipe: &config.build.for_candidate() };
         let builder =
             run::Builder { project, batch: run::batch_for(project, &[order], true)?, report_dir, events };
-        let (site, stage) = tokio::try_join!(
+        let (site, fleet) = tokio::try_join!(
             builder.build("site", order),
-            browsing.stage_in(project.root(), config, &mut plan, events),
+            browsing.start(project.root(), config, &plan, events),
         )?;
         let served = project.serve(&site.built.site).await?;
         let config = config.with_pages(&Pages::find(config, [site.built.site.as_path(); 3])?.urls())?;
-        Ok(Self { project, config, site, served, stage, selection, references: BTreeMap::new() })
+        Ok(Self {
+            project,
+            config,
+            site,
+            served,
+            loader: run::loader(fleet, &plan, None, None, events),
+            selection,
+            references: BTreeMap::new(),
+        })
     }
 
     pub fn setting(&self) -> Setting {
-        Setting { site: self.site.side.clone(), machine: run::machine(Some(&self.stage)) }
+        Setting { site: self.site.side.clone(), machine: run::machine(Some(&self.loader.backend)) }
     }
 
     /// The views and checks with these names, or with none, all of them.
     fn plan(&self, only: &[String]) -> Result<Plan> {
         let config = &self.config;
         let mut plan = Plan::new(config, &Selection { only: only.to_vec(), ..self.selection.clone() })?;
-        if self.stage.fleet.graphics.is_software() {
+        if self.loader.backend.graphics.is_software() {
             plan.shrink(&config.software);
         }
         Ok(plan)
@@ -92,38 +100,36 @@ impl<'a> Rig<'a> {
     /// every change, or none, so it is an error.
     async fn prepare(&mut self, views: &[View]) -> Result<()> {
         let new: Vec<_> = views.iter().filter(|view| !self.references.contains_key(&view.name)).collect();
-        (self.stage.events)(Event::Began { stage: "unchanged views", items: new.len() });
+        (self.loader.events)(Event::Began { stage: "unchanged views", items: new.len() });
         let take = async |view: &View| {
-            let reference = self.stage.reference(&self.served, view).await?;
-            let unchanged = Candidate { served: &self.served, scaling: None };
-            let rows = self.stage.compare(&reference, unchanged, view, &Rules::default()).await?;
+            let it = Subject { loader: &self.loader, policy: &self.policy(Class::Identical), view };
+            let reference = it.baseline(&self.served, Random::default()).await?;
+            let rows =
+                exact::compare(it, &reference, Sides { base: &self.served, cand: &self.served }).await?;
             if let Some(row) = rows.iter().find(|row| row.verdict != Verdict::Pass) {
                 bail!(unsound(&row.name, row.verdict, &row.reasons.join(" ")));
             }
-            (self.stage.events)(Event::Done { item: &view.name, verdict: Some(Verdict::Pass) });
+            (self.loader.events)(Event::Done { item: &view.name, verdict: Some(Verdict::Pass) });
             Ok((view.name.clone(), reference))
         };
-        let taken = stream::iter(new).map(take).buffered(self.stage.jobs());
+        let taken = stream::iter(new).map(take).buffered(self.loader.jobs);
         let taken: Vec<_> = taken.try_collect().await?;
         self.references.extend(taken);
         Ok(())
     }
 
     /// Judges a changed site in a view that was prepared.
-    async fn compare(&self, changed: Candidate<'_>, view: &View, class: Class) -> Result<Vec<ViewRow>> {
-        let allowance = Allowance {
-            class,
-            limits: run::limits(&self.config),
-            any_counts: self.project.config.any_counts,
-            intended_within: None,
-        };
-        let terms = Terms {
-            stage: "exact",
-            allowance,
-            intended: Vec::new(),
-            stochastic_rows: stochastic_rows(&self.config),
-        };
-        self.stage.compare_under(&self.references[&view.name], changed, view, &terms).await
+    async fn compare(&self, changed: &Side, view: &View, class: Class) -> Result<Vec<ViewRow>> {
+        let it = Subject { loader: &self.loader, policy: &self.policy(class), view };
+        exact::compare(it, &self.references[&view.name], Sides { base: &self.served, cand: changed }).await
+    }
+
+    fn policy(&self, class: Class) -> Policy {
+        let any_counts = self.config.any_counts.then(|| "the config".into());
+        Policy::new(
+            Options { class, limits: run::limits(&self.config), any_counts, ..Options::default() },
+            &self.config,
+        )
     }
 }
 

@@ -47,7 +47,7 @@ fn a_tenth_of_a_percent_more_cloud_fails_ulp_unless_intended() {
     let history = buffer(&view, "canvas/float");
     assert!(history.score.as_ref().unwrap().energy_change.unwrap() > 1e-4);
     let heatmap = history.pictures.as_ref().unwrap().heatmap.as_ref().unwrap();
-    let heatmap = ground_gate::pictures::read(&run.out.join(heatmap)).unwrap();
+    let heatmap = ground_gate::internals::read(&run.out.join(heatmap)).unwrap();
     assert!(heatmap.bytes().chunks(4).any(|pixel| pixel[..3] != [0; 3]));
     assert_eq!(view.first_diverged.as_deref(), Some("march"));
 

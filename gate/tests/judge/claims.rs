@@ -1,6 +1,6 @@
 //! Each kind of claim, where it holds and where it does not.
 
-use ground_gate::judge::perf::{judge_row, wants_more};
+use ground_gate::internals::{judge_row, wants_more};
 use ground_gate_reports::ClaimKind::{self, AnyCost, Cost, CostShare, Same, Win, Zero};
 use ground_gate_reports::Verdict::{self, Fail, Incomplete, Pass};
 use ground_gate_reports::{Claim, Counter, Metric, PerfRow};

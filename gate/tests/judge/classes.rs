@@ -1,6 +1,6 @@
 //! Each limit of each class: a change that holds, and one that breaks it.
 
-use ground_gate::judge::{Buffer, breaches, score};
+use ground_gate::internals::{Buffer, breaches, score};
 use ground_gate_reports::{Class, Format, Limits};
 
 use crate::fixtures::{buffer, edited, with_pixel};

@@ -144,7 +144,7 @@ fn exrs_are_compared_at_the_greater_precision() {
         Some("FAIL: energy changed by +1.0e-4, past the limit of 1e-5")
     );
     assert_eq!(
-        ground_gate::pictures::read(&dir.join("maps/heat.png")).unwrap().pixel(5, 4),
+        ground_gate::internals::read(&dir.join("maps/heat.png")).unwrap().pixel(5, 4),
         [0.0, 0.0, 255.0, 255.0]
     );
 }

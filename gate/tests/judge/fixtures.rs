@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use ground_gate::judge::{Buffer, Samples};
+use ground_gate::internals::{Buffer, Samples};
 use ground_gate_reports::{Format, Metric, Options, PerfRow};
 use half::f16;
 use rand_pcg::Pcg64;

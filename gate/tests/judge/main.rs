@@ -6,7 +6,6 @@ mod compare;
 mod exr_windows;
 mod fixtures;
 mod perf_rows;
-mod perf_simulation;
 mod pictures;
 mod reference;
 mod released;

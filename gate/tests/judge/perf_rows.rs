@@ -1,6 +1,6 @@
 //! Each way in which a measured view passes, fails or stays incomplete.
 
-use ground_gate::judge::perf::{judge_row, looks, wants_more};
+use ground_gate::internals::{judge_row, looks, wants_more};
 use ground_gate_reports::Verdict::{Fail, Incomplete, Pass};
 use ground_gate_reports::{Counter, Fault, Finding, Metric, Options, PassTime, PerfRow, PerfRule, Samples};
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use ground_gate::judge::Buffer;
-use ground_gate::pictures::{read, thumbnail, write_difference, write_sweep};
+use ground_gate::internals::Buffer;
+use ground_gate::internals::{read, thumbnail, write_difference, write_sweep};
 use ground_gate_reports::Format;
 
 use crate::fixtures::{buffer, edited, with_pixel};
@@ -137,7 +137,7 @@ fn a_sweep_is_a_grid_of_bounded_cells() {
     let cells =
         [thumbnail(&wide, &wide), thumbnail(&wide, &tall), thumbnail(&tall, &with_pixel(&tall, (0, 0), RED))];
     let path = dir.path().join("images/sweep.png");
-    write_sweep(&path, &cells, 2).unwrap();
+    write_sweep(&path, &cells, &[], 2).unwrap();
     let sweep = read(&path).unwrap();
     assert!(
         sweep.width <= 2 * 504 && (240..=2 * 136).contains(&sweep.height),

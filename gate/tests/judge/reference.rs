@@ -1,6 +1,6 @@
 //! The definitions of a score, written to be read and not to be fast.
 
-use ground_gate::judge::Buffer;
+use ground_gate::internals::Buffer;
 use ground_gate_reports::{Channels, Format, Levels, Region, Score};
 
 fn is_float(format: Format) -> bool {

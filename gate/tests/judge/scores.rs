@@ -1,6 +1,6 @@
 //! The scorer against the reference, and against itself on other instructions and thread counts.
 
-use ground_gate::judge::{Buffer, Mark, Samples, distance, marks, score, score_portably};
+use ground_gate::internals::{Buffer, Mark, Samples, distance, marks, score, score_portably};
 use ground_gate_reports::{Format, Picks, Region, Score};
 use half::f16;
 use proptest::prelude::*;

@@ -147,7 +147,7 @@ fn a_pass_keeps_a_small_picture_and_an_unsteady_base_is_shown_against_itself() {
     }
     let run = sandbox.run_dists(&[]);
     let [steady, unsteady] = &run.report().views[..] else { panic!() };
-    let small = ground_gate::pictures::read(&run.out.join(steady.thumbnail.as_ref().unwrap())).unwrap();
+    let small = ground_gate::internals::read(&run.out.join(steady.thumbnail.as_ref().unwrap())).unwrap();
     assert!(small.width == 153 && !small.is_flat() && steady.causes.is_none());
     assert!(unsteady.verdict == Verdict::Incomplete && unsteady.base_against_base);
     run.reports("-small.png)").reports("two loads of the base").reports("1. Text of footer");

@@ -116,8 +116,9 @@ fn a_tall_page_is_joined_row_for_row_at_any_scale() {
     let heights =
         Vec::from_iter(buffers.iter().map(|part| (&*part.name, part.base.as_ref().unwrap().height)));
     assert_eq!(heights, [("page", 8738), ("page part 2", 8738), ("page part 3", 533)]);
-    let last = ground_gate::pictures::read(&run.out.join(buffers[2].pictures.clone().unwrap().base.unwrap()))
-        .unwrap();
+    let last =
+        ground_gate::internals::read(&run.out.join(buffers[2].pictures.clone().unwrap().base.unwrap()))
+            .unwrap();
     // Each stripe begins 21 rows after the one before, from the top of the page.
     let is_black = |y: u32| last.pixel(300, y)[..3].iter().all(|&level| level < 128.0);
     assert!((0..500).all(|y| is_black(y) == ((2 * 8738 + y) % 21 < 3)));

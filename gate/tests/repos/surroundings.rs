@@ -52,3 +52,11 @@ fn a_site_is_built_again_on_another_day_or_with_another_tool() {
     repo.write("../bin/tool", "Version 1.1");
     assert!(!is_cached(12));
 }
+
+#[test]
+fn npx_finds_the_packages_own_program_in_every_build() {
+    let repo = site("build.command = 'npx --offline --cache \"$GROUND_GATE_REPO/../npm\" tool'");
+    repo.write("package.json", r#"{ "name": "site", "version": "1.0.0", "bin": { "tool": "./tool.sh" } }"#);
+    repo.write("tool.sh", "#!/bin/sh\n").commit("Add a program that git does not hold executable");
+    repo.write("notes.txt", "").run(&["--only", "words"]).exits(0);
+}

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use ground_gate::judge::{Buffer, Samples, score};
-use ground_gate::pictures::write_difference;
+use ground_gate::internals::write_difference;
+use ground_gate::internals::{Buffer, Samples, score};
 use ground_gate_reports::{BufferFacts, BufferRow, Report, Verdict, ViewRow, html};
 use serde_json::{Value, json};
 

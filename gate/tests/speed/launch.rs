@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use ground_gate::browser::Launch;
+use ground_gate::internals::Launch;
 
 use crate::site;
 use crate::support::Sandbox;

@@ -34,7 +34,7 @@ pub fn write(dir: &Path, scratch: &Path, names: &BTreeSet<String>) -> Result<(),
 }
 
 /// A link or a file that stands where `name` needs a folder.
-pub fn obstacle(dir: &Path, name: &str) -> Option<PathBuf> {
+pub(crate) fn obstacle(dir: &Path, name: &str) -> Option<PathBuf> {
     parents(dir, name).find(|parent| parent.symlink_metadata().is_ok_and(|found| !found.is_dir()))
 }
 

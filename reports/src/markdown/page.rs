@@ -50,7 +50,7 @@ impl Page {
     }
 
     /// To stand in a line with others.
-    pub fn small_picture(&self, name: &str, path: &str) -> Option<String> {
+    pub(crate) fn small_picture(&self, name: &str, path: &str) -> Option<String> {
         self.files.then(|| format!("![{}]({})", self.inline(name), url(path)))
     }
 
@@ -97,7 +97,7 @@ impl Page {
     }
 
     /// `title` is the gate's own text.
-    pub fn folded(&mut self, title: &str, fill: impl FnOnce(&mut Self)) {
+    pub(crate) fn folded(&mut self, title: &str, fill: impl FnOnce(&mut Self)) {
         self.block(format!("<details><summary>{title}</summary>"));
         fill(self);
         self.block("</details>");

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// One thing that changed between the builds and reaches the picture.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Cause {
     pub kind: CauseKind,
     /// What changed: a uniform's name, a texture's URL, an element, a property.
@@ -34,7 +33,6 @@ impl Cause {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum CauseKind {
     #[default]
     Uniform,
@@ -58,7 +56,6 @@ pub enum CauseKind {
 /// How much of a picture changed, as a visitor would put it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Extent {
     /// The buffer that this is of: the one that a visitor would notice first.
     pub buffer: String,

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Distribution {
     pub first_seed: u32,
     /// How many each build was loaded under.
@@ -39,7 +38,6 @@ impl Distribution {
 /// One buffer, over all the seeds.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Spread {
     pub name: String,
     /// Of the whole buffer's channels, the one whose interval reaches furthest from zero.
@@ -68,7 +66,6 @@ impl Spread {
 /// The candidate's mean less the base's, as a share of the base's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Shift {
     pub statistic: Statistic,
     pub change: f64,
@@ -84,7 +81,6 @@ impl Shift {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Statistic {
     /// The mean of a channel (0 is red, 3 alpha) in one cell of a grid of `side` by `side`, counted from 0.
     Light { channel: usize, side: usize, column: usize, row: usize },
@@ -101,7 +97,6 @@ pub enum Statistic {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum DistributionReason {
     /// `shifts` are the most telling: of the whole buffer, of one cell, and of the rest.
     Moved { buffer: String, shifts: Vec<Shift>, seeds: u32 },

@@ -96,7 +96,6 @@ impl ViewRow {
 /// One page of a site.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Page {
     pub url: String,
     /// The candidate, for a page that was added, and the base for one that was removed.
@@ -124,7 +123,6 @@ impl Page {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum ScrollChange {
     /// The page overflows to the side by more CSS pixels than it did.
     Sideways { base: u32, candidate: u32 },
@@ -247,7 +245,6 @@ pub struct Score {
 /// Changes that are too small for the sums and percentiles of a whole frame to see.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Local {
     /// The most pixels in one connected patch of flips that are more than a level in size.
     pub patch: u64,

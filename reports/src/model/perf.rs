@@ -43,7 +43,6 @@ pub struct PerfRow {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct LoadFacts {
     /// In words.
     pub network: String,
@@ -53,7 +52,6 @@ pub struct LoadFacts {
 
 /// One request. Times are milliseconds from the start of the navigation.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Fetched {
     pub url: String,
     pub began: f64,
@@ -66,7 +64,6 @@ pub struct Fetched {
 
 /// What a flag or a commit says of one metric or counter.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Claim {
     /// A case, view or page, or a glob of them.
     pub view: String,
@@ -78,7 +75,6 @@ pub struct Claim {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum ClaimKind {
     Win,
     #[default]

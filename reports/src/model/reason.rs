@@ -7,7 +7,6 @@ use super::{Api, Claim, Class, DistributionReason, Elements, Format, ScrollChang
 /// One reason for a FAIL or an INCOMPLETE.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Reason {
     /// The candidate threw, lost its context, or has a shader that does not compile.
     PageError {
@@ -166,7 +165,6 @@ impl Reason {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Build {
     Base,
     Candidate,
@@ -175,7 +173,6 @@ pub enum Build {
 /// Something that went wrong in a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Problem {
     /// Fails the candidate even if the base has it too. The other kinds fail only where they are new.
     Error,
@@ -188,7 +185,6 @@ pub enum Problem {
 /// A part of a page that the gate could not see.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Gap {
     /// `script` is a path, or `None` for an inline module.
     ScriptNeverRan { script: Option<String> },
@@ -209,7 +205,6 @@ pub enum Gap {
 /// One way in which a buffer breaks a class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Breach {
     OnlyIn {
         build: Build,
@@ -259,7 +254,6 @@ pub enum Breach {
 /// What the ULP class sets a limit on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Measure {
     Energy,
     Tile,
@@ -276,7 +270,6 @@ pub enum Measure {
 /// The least that would let a view's differences pass.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Remedy {
     Ulp,
     AnyCounts,
@@ -286,7 +279,6 @@ pub enum Remedy {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum CheckReason {
     Below {
         value: f64,
@@ -332,7 +324,6 @@ pub enum CheckReason {
 /// Times are in milliseconds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum PerfReason {
     /// `pass` is the one that gained most, with its time in the base and in the candidate.
     Slower {

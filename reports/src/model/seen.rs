@@ -6,7 +6,6 @@ use super::{Elements, Format, Region};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Seen {
     /// What drew the canvases that feed the picture. Empty for a page with none.
     pub apis: Vec<Api>,
@@ -37,7 +36,6 @@ pub struct Seen {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Api {
     Webgl,
     Webgl2,
@@ -49,7 +47,6 @@ pub enum Api {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct SeenCanvas {
     pub name: String,
     /// `None` if the page never asked it for a context.
@@ -62,7 +59,6 @@ pub struct SeenCanvas {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct SeenBuffer {
     pub name: String,
     pub width: u32,
@@ -77,7 +73,6 @@ pub struct SeenBuffer {
 /// A wait that the gate gave up. The row still has its verdict, and the report lists this as not verified.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Wait {
     NeverIdle,
     MessageLoop,

@@ -5,7 +5,7 @@ use super::figures::percent;
 use crate::{Distribution, Shift, Spread, Statistic};
 
 /// What the seeds showed, where no reason says more.
-pub fn gist(distribution: &Distribution) -> String {
+pub(crate) fn gist(distribution: &Distribution) -> String {
     let (seeds, [light, region]) = (distribution.seeds, distribution.bounds().map(percent));
     let moved = distribution.buffers.iter().find(|buffer| !buffer.moved.is_empty());
     match (moved, distribution.findings.first()) {

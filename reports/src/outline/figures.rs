@@ -1,6 +1,6 @@
 //! Numbers as a reader wants them.
 
-pub const NOT_REPORTED: &str = "n/a";
+pub(crate) const NOT_REPORTED: &str = "n/a";
 
 /// Three significant digits, or every digit of a larger number.
 pub fn number(value: f64) -> String {

@@ -57,7 +57,7 @@ impl Suite {
     }
 
     /// What one of its rows is called.
-    pub fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         ["view", "check", "perf view", "load view"][self as usize]
     }
 }
@@ -201,7 +201,7 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    pub fn of_each_row(report: &'a Report) -> Self {
+    pub(crate) fn of_each_row(report: &'a Report) -> Self {
         let views = report.views.iter().map(|view| exact::entry(view, &report.options));
         let checks = report.checks.iter().map(check_entry);
         let timed = report.perf.iter().map(|row| perf::entry(row, report));
@@ -243,12 +243,12 @@ fn oracle_sheet<'a>(first: &'a CheckRow, checks: &[CheckRow]) -> Option<SweepShe
 }
 
 /// A check's value in the candidate, its value in the base, and its limit.
-pub fn check_cells(check: &CheckRow) -> Vec<String> {
+pub(crate) fn check_cells(check: &CheckRow) -> Vec<String> {
     let shown = |value: &Option<String>| value.clone().unwrap_or(figures::NOT_REPORTED.into());
     vec![shown(&check.value), shown(&check.base_value), check.limit.clone()]
 }
 
-pub fn check_status(check: &CheckRow) -> Status {
+pub(crate) fn check_status(check: &CheckRow) -> Status {
     check.verdict.map_or(Status::NotApplicable, Status::from)
 }
 

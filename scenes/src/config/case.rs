@@ -83,7 +83,6 @@ pub struct Case {
 /// How a stochastic case is sampled.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
 pub struct Seeds {
     /// The query parameter that gets each seed, for a page that seeds itself.
     pub query: Option<String>,

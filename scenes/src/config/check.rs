@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// The counters that the probe keeps from the load of a document.
-pub const PROBE_COUNTERS: [&str; 9] = [
+pub(crate) const PROBE_COUNTERS: [&str; 9] = [
     "frames",
     "drawingFrames",
     "renders",
@@ -74,14 +74,12 @@ pub struct Check {
 
 /// What a check measures.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub enum Measure<'a> {
     Page(PageMeasure<'a>),
     Files(FileMeasure<'a>),
 }
 
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub enum PageMeasure<'a> {
     Buffer(&'a BufferStat),
     Value(&'a str),
@@ -93,7 +91,6 @@ pub enum PageMeasure<'a> {
 }
 
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
 pub enum FileMeasure<'a> {
     Pattern(&'a Pattern),
     ChangedFiles(&'a [String]),
@@ -176,7 +173,6 @@ pub struct Vectors {
 /// A picture from another renderer, which says where a buffer's light should be. It holds its own bounds.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Oracle {
     /// `page`, `canvas`, `canvas/float`, or a name from the case's `buffers`.
     pub buffer: String,

@@ -43,7 +43,6 @@ pub const LOAD_COUNTERS: [&str; 9] = [
 /// How the builds take turns while they are timed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Turns {
     /// All three loads of a round are open, and step a frame each.
     #[default]
@@ -54,7 +53,6 @@ pub enum Turns {
 
 /// The network that the load suite serves over.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub enum Network {
     /// 50 Mbit/s, and 10 ms for each request.
     #[serde(rename = "broadband")]

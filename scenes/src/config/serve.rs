@@ -34,7 +34,6 @@ pub struct Serve {
 /// A fixed answer to some requests, the same for both builds.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Route {
     /// A whole URL, or a path from the root of the site's host. `*` stands for any text. Without a `?`, any query matches.
     pub url: String,

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use super::{Fixed, Reply, UrlTest, other_host};
+use super::Reply;
+use super::reply::{Fixed, UrlTest, other_host};
 
 #[derive(Deserialize)]
 struct Har {

@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use serde::Deserialize;
 
-use crate::judge::{Buffer, Samples};
+use crate::load::{Buffer, Samples};
 use crate::pictures;
 
 const BINS: [u32; 2] = [80, 45];

@@ -4,38 +4,38 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ground_gate_reports::{Options, Verdict};
-use ground_gate_scenes::{Config, Plan, Selection, View};
+use ground_gate_scenes::{Config, Plan, Selection, Suite, View};
 use include_dir::{Dir, include_dir};
 
-use super::show;
-use crate::browser::{Keep, Purpose, Served, Tab};
-use crate::judge::Coverage;
+use super::show::show;
+use crate::judge::Policy;
 use crate::judge::perf::median;
+use crate::load::{Capture, Keep, LoadRecord, Loader, Reads, Side, Task, hosted};
 use crate::process::Scratch;
-use crate::suites::{Stage, perf};
+use crate::suites::perf;
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/self-test");
 const LOADS: usize = 5;
 /// The size of the chart at the top left of each canvas.
 const CHART: [u8; 2] = [80, 90];
 
-pub async fn run(stage: &Stage<'_>, has_webgpu: bool) -> Result<Verdict> {
+pub async fn run(loader: &Loader<'_>, has_webgpu: bool) -> Result<Verdict> {
     let site = Scratch::new_in(&std::env::temp_dir())?;
     SITE.extract(site.path())?;
-    run_on(stage, site.path(), has_webgpu).await
+    run_on(loader, site.path(), has_webgpu).await
 }
 
-async fn run_on(stage: &Stage<'_>, site: &Path, has_webgpu: bool) -> Result<Verdict> {
+async fn run_on(loader: &Loader<'_>, site: &Path, has_webgpu: bool) -> Result<Verdict> {
     let config = Config::parse(&std::fs::read_to_string(site.join("ground-gate.toml"))?)
         .map_err(anyhow::Error::msg)?;
     let only = if has_webgpu { Vec::new() } else { vec!["WebGL".into()] };
     let plan = Plan::new(&config, &Selection { only, ..Selection::default() })?;
-    let serve = || Served::start(site, &config.serve, site);
+    let serve = || Side::serve(hosted(site, &config.serve, site));
     let (base, candidate, control) = tokio::try_join!(serve(), serve(), serve())?;
 
     let mut worst = Verdict::Pass;
     for view in &plan.exact {
-        let loads = loads(stage, &base, view).await?;
+        let loads = loads(loader, &base, view).await?;
         let wrong =
             loads.iter().find_map(|load| ["canvas", "page"].iter().find_map(|name| wrong_pixel(load, name)));
         let advice = wrong
@@ -55,8 +55,9 @@ async fn run_on(stage: &Stage<'_>, site: &Path, has_webgpu: bool) -> Result<Verd
     }
 
     let options = Options { rounds: 7, certify: 0.1, ..Options::default() };
-    let settings = perf::Settings { config: &config.perf, options: &options, views_in_run: plan.perf.len() };
-    let outcome = stage.perf(&plan.perf, [&base, &candidate, &control], &settings).await?;
+    let mut policy = Policy::new(options, &config);
+    policy.perf_views = plan.perf.len();
+    let outcome = perf::run(loader, &policy, Suite::Perf, &plan.perf, [&base, &candidate, &control]).await?;
     for row in outcome.rows {
         for metric in row.metrics.iter().filter(|metric| ["gpuMs", "frameMs"].contains(&&*metric.name)) {
             let samples = &metric.samples;
@@ -76,19 +77,19 @@ async fn run_on(stage: &Stage<'_>, site: &Path, has_webgpu: bool) -> Result<Verd
     Ok(worst)
 }
 
-async fn loads(stage: &Stage<'_>, served: &Served, view: &View) -> Result<Vec<Coverage>> {
-    let (purpose, mut loads) = (Purpose { pictures: true, ..Purpose::default() }, Vec::new());
-    let capture = async |tab: &mut Tab| tab.capture_case((Keep::Everything, true), async |_| Ok(())).await;
+async fn loads(loader: &Loader<'_>, side: &Side, view: &View) -> Result<Vec<LoadRecord>> {
+    let (capture, mut loads) =
+        (Capture { keep: Keep::Everything, reads: Reads::Twice, extra: None }, Vec::new());
     for _ in 0..LOADS {
-        let (outcome, coverage) = stage.look(served, view, &purpose, &capture).await?;
-        outcome.with_context(|| format!("the self-test's {} page did not load", view.case.name))?;
-        loads.push(coverage);
+        let load = loader.load(side, view, Task::Capture(capture).into()).await?;
+        let whole = load.stopped.clone().map_or(Ok(load), Err);
+        loads.push(whole.with_context(|| format!("the self-test's {} page did not load", view.case.name))?);
     }
     Ok(loads)
 }
 
 /// Says where a buffer first departs from the chart, whose red rises to the right and whose green rises downwards.
-fn wrong_pixel(load: &Coverage, name: &str) -> Option<String> {
+fn wrong_pixel(load: &LoadRecord, name: &str) -> Option<String> {
     let Some(buffer) = load.pose(0).and_then(|pose| pose.get(name)?.buffer()) else {
         return Some(format!("the {name} could not be read"));
     };
@@ -103,28 +104,23 @@ fn wrong_pixel(load: &Coverage, name: &str) -> Option<String> {
 /// A fault in a shader stands in for one in a driver: every load has the same pixel wrong, by one level.
 #[tokio::test]
 async fn a_picture_that_repeats_and_is_wrong_fails() {
-    use crate::browser::{FORCE_SOFTWARE, Fleet, Launch};
+    use crate::browser::{FORCE_SOFTWARE, Launch, start_chrome};
 
     let site = tempfile::tempdir().unwrap();
     SITE.extract(site.path()).unwrap();
     let shader = SITE.get_file("waves.frag").unwrap().contents_utf8().unwrap();
     let wrong = shader.replace("40.0, 255.0", "floor(place) == vec2(7.0, 80.0) ? 41.0 : 40.0, 255.0");
     std::fs::write(site.path().join("waves.frag"), wrong).unwrap();
-    let fleet =
-        Fleet::start(Launch { args: vec![FORCE_SOFTWARE.into()], ..Launch::default() }, 1.0).await.unwrap();
-    let stage = Stage {
-        fleet,
-        patience: std::time::Duration::from_secs(60),
-        events: &|_| {},
-        blocked: Default::default(),
-    };
-    assert_eq!(run_on(&stage, site.path(), false).await.unwrap(), Verdict::Fail);
-
     let config = Config::parse(SITE.get_file("ground-gate.toml").unwrap().contents_utf8().unwrap()).unwrap();
-    let served = Served::start(site.path(), &config.serve, site.path()).await.unwrap();
+    let launch = Launch { args: vec![FORCE_SOFTWARE.into()], ..Launch::default() };
+    let fleet = start_chrome(launch, &config, site.path(), &Plan::default()).await.unwrap();
+    let loader = Loader::new(fleet, 1, 1000, &|_| {});
+    assert_eq!(run_on(&loader, site.path(), false).await.unwrap(), Verdict::Fail);
+
+    let side = Side::serve(hosted(site.path(), &config.serve, site.path())).await.unwrap();
     let mut found = Vec::new();
     for view in Plan::new(&config, &Selection::default()).unwrap().exact {
-        found.push(wrong_pixel(&loads(&stage, &served, &view).await.unwrap()[0], "page"));
+        found.push(wrong_pixel(&loads(&loader, &side, &view).await.unwrap()[0], "page"));
     }
     let wanted = "the page has [21, 160, 41, 255] at 7, 80, and should have [21, 160, 40, 255]";
     assert_eq!(found, [Some(wanted.into()), None]);

@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 use ground_gate_scenes::{Build, Config};
 
 use super::deploys::{DEPLOYS, deploys, get, jobs, names, steps, uses};
+use super::files::{CONFIG, create, say};
 use super::jobs::{GATE_JOB, PAGES, gate_and_deploy, gate_job, review};
 use super::rewire::rewire;
+use super::setup;
 use super::site::Site;
 use super::tree::Tree;
-use super::{CONFIG, create, say, setup};
 
 const OWN: &str = ".github/workflows/ground-gate.yml";
 /// Configs of hosts that deploy each push by themselves.

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::trace::{Draw, FactKey, Pass, Trace, hash_of};
+use super::shader::hash_of;
+use super::trace::{Draw, FactKey, Pass, Trace};
 
 /// Up to so many pairs of draws are each weighed for how alike they are.
 const MOST_WEIGHED: usize = 10_000;

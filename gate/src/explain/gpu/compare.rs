@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use ground_gate_reports::{Cause, CauseKind};
 
 use super::findings::{Finding, Findings, Rank, Spot};
-use super::trace::{Draw, FactKind, Pass, Trace, hash_of};
+use super::shader::hash_of;
+use super::trace::{Draw, FactKind, Pass, Trace};
 use super::{align, values};
 
 /// A draw that has no partner in the other build.

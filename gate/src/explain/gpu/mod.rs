@@ -6,27 +6,27 @@ mod findings;
 mod places;
 mod preprocess;
 mod shader;
-pub(crate) mod trace;
+mod tokens;
+pub mod trace;
 mod values;
 
+use findings::Finding;
 use ground_gate_reports::Cause;
 use ground_gate_server::Site;
-
-use findings::Finding;
 use places::Places;
-pub(crate) use trace::Trace;
+pub use trace::Trace;
 
 const MOST_CAUSES: usize = 10;
 
 #[derive(Default)]
-pub(crate) struct Explanation {
+pub struct Explanation {
     /// The likeliest first.
     pub causes: Vec<Cause>,
     /// The pass of the first cause. Unlike the pixels of passes, this sees depth targets and compute passes.
     pub first_pass: Option<String>,
 }
 
-pub(crate) fn explain(traces: [&Trace; 2], candidate: &Site) -> Explanation {
+pub fn explain(traces: [&Trace; 2], candidate: &Site) -> Explanation {
     let findings = compare::differences(traces);
     let first_pass = findings.first().map(|finding| finding.pass.clone());
     let mut places = Places::new(candidate);

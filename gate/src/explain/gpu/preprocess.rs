@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::shader::tokens;
+use super::tokens::tokens;
 
 /// By how tightly they bind, the loosest first.
 const OPERATORS: [&[&str]; 6] =

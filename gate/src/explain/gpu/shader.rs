@@ -1,6 +1,7 @@
 //! A program's GLSL or WGSL as the statements that can run, with comments and spacing taken out.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::preprocess::compiled_lines;
-use super::trace::hash_of;
+use super::tokens::tokens;
 
 const MOST_DIFF_LINES: usize = 8;
 const MOST_LINE_LENGTH: usize = 200;
@@ -28,25 +29,6 @@ pub(super) struct Shader {
 struct Line {
     text: String,
     hash: u64,
-}
-
-fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
-pub(super) fn tokens(mut text: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    loop {
-        text = text.trim_start();
-        let Some(first) = text.chars().next() else { return tokens };
-        let length = match text.as_bytes() {
-            _ if is_word(first) => text.find(|letter| !is_word(letter)).unwrap_or(text.len()),
-            [b'&', b'&', ..] | [b'|', b'|', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => 2,
-            _ => first.len_utf8(),
-        };
-        tokens.push(&text[..length]);
-        text = &text[length..];
-    }
 }
 
 /// The declarations at the top of a source, each as its statements. A directive outside braces is one too.
@@ -181,6 +163,12 @@ fn live_lines(stage: &str, source: &str, used: &mut HashSet<String>) -> Vec<Line
         hash: hash_of(Vec::from_iter(words.iter().map(|word| without_serial(word)))),
     };
     statements.filter(|(_, words)| !matches!(words[..], [] | [";"])).map(line).collect()
+}
+
+pub(super) fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 #[test]

@@ -1,16 +1,16 @@
 //! What one load gave the GPU: as the probe sends it, and with its scopes put together.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use serde::Deserialize;
 
-use super::shader::Shader;
+use super::shader::{Shader, hash_of};
 
 /// The passes of one scope that reach the picture. Its draws name their parts by their place in these lists.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(crate) struct ScopeTrace {
+pub struct ScopeTrace {
     /// In the order that they ran, which puts each after those that feed it.
     passes: Vec<TracedPass>,
     facts: Vec<Fact>,
@@ -24,7 +24,7 @@ pub(crate) struct ScopeTrace {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(crate) struct TracedPass {
+pub struct TracedPass {
     name: String,
     frame: u64,
     /// None of its draws was left out.
@@ -34,7 +34,7 @@ pub(crate) struct TracedPass {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-pub(crate) struct TracedDraw {
+pub struct TracedDraw {
     program: usize,
     call: String,
     /// Counted from 1. A 0 stands for what the draw before it has in that place.
@@ -44,7 +44,7 @@ pub(crate) struct TracedDraw {
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-pub(crate) struct Program {
+pub struct Program {
     pub name: String,
     /// Each stage's name, with its entry point in WGSL, and its source. A clear or a copy has none.
     pub stages: Vec<(String, String)>,
@@ -54,7 +54,7 @@ pub(crate) struct Program {
 /// One thing that a draw depends on.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-pub(crate) struct Fact {
+pub struct Fact {
     pub kind: FactKind,
     pub name: String,
     /// For a uniform, `F`, `I` or `U` and its bytes in base64. For a texture or buffer, a checksum.
@@ -69,7 +69,7 @@ pub(crate) struct Fact {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum FactKind {
+pub enum FactKind {
     Uniform,
     Texture,
     Buffer,
@@ -78,7 +78,7 @@ pub(crate) enum FactKind {
 
 /// What one load gave the GPU, up to one pose. The default is a record that failed, which explains nothing.
 #[derive(Debug, Default)]
-pub(crate) struct Trace {
+pub struct Trace {
     pub(super) passes: Vec<Pass>,
     pub(super) facts: Vec<Fact>,
     /// For each fact.
@@ -118,16 +118,10 @@ pub(super) struct Draw {
     pub hash: u64,
 }
 
-pub(super) fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
 impl Trace {
     /// From each scope's JSON. `None` if any failed, since its draws would look removed.
-    pub(crate) fn read(scopes: Vec<Option<String>>) -> Option<Self> {
-        let parsed = scopes.into_iter().map(|text| serde_json::from_str(&text?).ok());
+    pub fn read(scopes: &[Option<String>]) -> Option<Self> {
+        let parsed = scopes.iter().map(|text| serde_json::from_str(text.as_ref()?).ok());
         let mut scopes: Vec<ScopeTrace> = parsed.collect::<Option<_>>()?;
         let decoded = BTreeMap::from_iter(scopes.iter_mut().flat_map(|it| std::mem::take(&mut it.decoded)));
         let mut trace = Self::default();

@@ -1,59 +1,21 @@
 //! Names the elements under a difference, and what changed in them.
 
 mod files;
+mod found;
 mod style;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ground_gate_reports::{Cause, CauseKind};
-use ground_gate_server::{ORIGIN, Site};
-
-use super::{PageElement, Snapshot};
-use crate::judge::Rect;
 use files::{Files, first_path};
+use found::{Found, Rank, Side, shown};
+use ground_gate_reports::{Cause, CauseKind};
+use ground_gate_server::Site;
 
-/// Characters of a value that are shown.
-const LONGEST_VALUE: usize = 80;
+use crate::load::{PageElement, Rect, Snapshot};
+
 /// Characters of a text that are shown before the first that differs.
 const LEAD_IN: usize = 20;
-
-struct Side<'a> {
-    snapshot: &'a Snapshot,
-    files: Files<'a>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    /// Someone wrote this change.
-    Edited,
-    /// A rule has gained or lost a property, which may have had that value anyway.
-    Declared,
-    /// It may only follow from another change, so it is told only if none was found.
-    Follows,
-    Resized,
-}
-
-struct Found {
-    rank: Rank,
-    cause: Cause,
-    /// The custom properties that its rules use.
-    variables: Vec<String>,
-    /// For a style, whose it is.
-    element: Option<String>,
-}
-
-impl Found {
-    fn new(rank: Rank, kind: CauseKind, subject: &str, values: [Option<String>; 2]) -> Self {
-        Self { rank, cause: Cause::new(kind, subject, values), variables: Vec::new(), element: None }
-    }
-}
-
-fn shown(value: &str) -> String {
-    let value = value.replace(ORIGIN, "");
-    let more = if value.chars().nth(LONGEST_VALUE).is_some() { "…" } else { "" };
-    format!("{value:.LONGEST_VALUE$}{more}")
-}
 
 /// Two texts in quotes, from just before where they part.
 fn excerpts(texts: [&str; 2]) -> [Option<String>; 2] {
@@ -178,11 +140,7 @@ fn grouped(found: Vec<Found>) -> Vec<Cause> {
 }
 
 /// `is_under` says whether a box of the document has a difference in it.
-pub(crate) fn causes(
-    snapshots: [&Snapshot; 2],
-    sites: [&Site; 2],
-    is_under: &dyn Fn(Rect) -> bool,
-) -> Vec<Cause> {
+pub fn causes(snapshots: [&Snapshot; 2], sites: [&Site; 2], is_under: &dyn Fn(Rect) -> bool) -> Vec<Cause> {
     let sides = [0, 1].map(|at| Side { snapshot: snapshots[at], files: Files::of(sites[at]) });
     let pairs = tree::pairs(snapshots)
         .into_iter()

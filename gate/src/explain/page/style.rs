@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use ground_gate_reports::{Cause, CauseKind};
 
 use super::files::first_path;
-use super::{Found, Rank, Side, shown};
-use crate::explain::{PageElement, Rule};
+use super::found::{Found, Rank, Side, shown};
+use crate::load::{PageElement, Rule};
 
 /// The rules of an element that set a property, each with what it sets it to.
 fn setting<'a>(side: &'a Side, element: &PageElement, name: &str) -> Vec<(&'a Rule, String)> {

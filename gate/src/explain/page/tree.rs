@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::explain::Snapshot;
+use crate::load::Snapshot;
 
 /// The place of an element in each snapshot. One that only one build has stands for all that is in it.
 pub(super) type Pair = [Option<usize>; 2];

@@ -4,14 +4,14 @@ use super::Light;
 
 /// The light in each bin, row by row.
 #[derive(Debug, Clone)]
-pub(crate) struct Density {
+pub struct Density {
     pub width: usize,
     pub height: usize,
     pub bins: Vec<f32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Agreement {
+pub struct Agreement {
     /// One less half the L1 distance, with each picture's light summed to 1.
     pub parity: f64,
     /// The share of the reference's filled bins that the other leaves empty.

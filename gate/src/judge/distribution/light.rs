@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ground_gate_reports::Format;
 
-use crate::judge::{Buffer, Samples};
+use crate::load::{Buffer, Samples};
 
 static OF_LEVEL: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| decoded(level as f32 / 255.0)));
@@ -18,7 +18,7 @@ fn encoded(light: f32) -> f32 {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Light {
+pub struct Light {
     pub width: usize,
     pub height: usize,
     /// With zero in place of each NaN and infinity.

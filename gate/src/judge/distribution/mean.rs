@@ -1,7 +1,7 @@
 //! The mean picture of one buffer in one build, in memory that does not grow with the seeds.
 
 use super::{Density, Light};
-use crate::judge::Buffer;
+use crate::load::Buffer;
 
 /// A larger buffer is reduced by a whole factor.
 const MOST_PIXELS: usize = 1 << 20;

@@ -6,28 +6,23 @@ mod mean;
 mod rule;
 mod series;
 mod signs;
-#[cfg(test)]
-mod simulation;
 mod statistics;
 mod steady;
 
+pub use density::{Agreement, Density};
 use ground_gate_reports::{Distribution, DistributionReason, Spread};
 use ground_gate_scenes::{Case, Seeds};
-
-pub(crate) use density::{Agreement, Density};
-pub(crate) use light::Light;
-pub(crate) use rule::{level, looks};
+pub use light::Light;
+pub use rule::{level, looks};
 use series::Series;
 
+use super::Paired;
 use super::view::AT_REST;
-use super::{Buffer, Paired, Role};
-
-/// What begins the name of a screenshot that has no canvas's picture in it.
-pub(crate) const BARE_PAGE: &str = "page without canvases";
+use crate::load::{BARE_PAGE, Buffer, Role};
 
 /// All that is kept of one row, as seeds are added.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub struct Tally {
     series: Vec<Series>,
     seeds: u32,
     /// Either build went on changing after the pose, so its buffers at rest count too.
@@ -35,7 +30,7 @@ pub(crate) struct Tally {
 }
 
 /// The mean pictures of a buffer, in the base and in the candidate.
-pub(crate) struct Means {
+pub struct Means {
     pub name: String,
     pub role: Role,
     pub pictures: [Buffer; 2],
@@ -74,11 +69,18 @@ impl Tally {
 
     /// What the seeds so far show, and the buffers with only what differs whatever the seed. That is for the class to judge.
     pub fn conclude(&self, case: &Case, level: f64) -> (Distribution, Vec<Paired>) {
-        let mut found = Distribution::default();
-        (found.first_seed, found.seeds, found.identical) =
-            (case.seeds.first, self.seeds, self.is_identical());
-        (found.certify_light, found.certify_region) = (case.seeds.certify_light, case.seeds.certify_region);
-        (found.chance, found.level) = (1.0, level);
+        let Seeds { first: first_seed, certify_light, certify_region, .. } = case.seeds;
+        let (seeds, identical, rest) = (self.seeds, self.is_identical(), Distribution::default());
+        let mut found = Distribution {
+            first_seed,
+            seeds,
+            identical,
+            certify_light,
+            certify_region,
+            chance: 1.0,
+            level,
+            ..rest
+        };
         if !found.identical && !self.series.iter().any(|series| series.base_varies) {
             found.findings.push(DistributionReason::Unseeded);
             return (found, self.shown().map(Series::unchanged).collect());
@@ -142,7 +144,7 @@ fn mark_outside_canvases(pairs: &mut [Paired]) {
 }
 
 /// Whether more seeds could change what was found.
-pub(crate) fn wants_more(found: &Distribution) -> bool {
+pub fn wants_more(found: &Distribution) -> bool {
     use DistributionReason::{NonFinite, SteadyPixels, Undecided};
     let is_open = |finding: &_| matches!(finding, Undecided { .. } | NonFinite { .. } | SteadyPixels { .. });
     !found.has_moved() && (found.chance < rule::SUSPECT || found.findings.iter().any(is_open))

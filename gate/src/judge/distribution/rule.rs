@@ -18,12 +18,12 @@ pub(super) const SUSPECT: f64 = 0.05;
 const FINEST_CERTIFIED: usize = 4;
 
 /// The numbers of seeds after which the rule is applied.
-pub(crate) fn looks(most: u32) -> Vec<u32> {
+pub fn looks(most: u32) -> Vec<u32> {
     let doubling = std::iter::successors(Some(FIRST_LOOK), |seeds| seeds.checked_mul(2));
     doubling.take_while(|&seeds| seeds < most).chain([most]).collect()
 }
 
-pub(crate) fn level(most: u32, rows: usize) -> f64 {
+pub fn level(most: u32, rows: usize) -> f64 {
     RUN_LEVEL / (looks(most).len() * rows) as f64
 }
 
@@ -86,10 +86,12 @@ pub(super) fn judge(records: &[&Record], level: f64) -> (f64, Vec<Spread>) {
             let wanted = shifts.iter().map(|(shift, _)| *shift).filter(|shift| is_wanted(shift.statistic));
             wanted.max_by(|a, b| a.bound().total_cmp(&b.bound())).unwrap_or_default()
         };
-        let mut spread = Spread::default();
-        spread.light = widest(|it| matches!(it, Statistic::Light { side: 1, .. }));
-        spread.region = widest(|it| matches!(it, Statistic::Light { side: 2..=FINEST_CERTIFIED, .. }));
-        spread.grain = widest(|it| it == Statistic::Grain);
+        let mut spread = Spread {
+            light: widest(|it| matches!(it, Statistic::Light { side: 1, .. })),
+            region: widest(|it| matches!(it, Statistic::Light { side: 2..=FINEST_CERTIFIED, .. })),
+            grain: widest(|it| it == Statistic::Grain),
+            ..Spread::default()
+        };
         for cell in
             shifts.chunk_by(|_, (next, _)| matches!(next.statistic, Statistic::Light { channel: 1.., .. }))
         {

@@ -10,8 +10,9 @@ use super::mean::Mean;
 use super::rule::Record;
 use super::statistics::measure;
 use super::steady::Steady;
+use crate::judge::Paired;
 use crate::judge::pairing::scored;
-use crate::judge::{Buffer, Paired, Shot};
+use crate::load::{Buffer, Shot};
 
 pub(super) struct Series {
     pub first: Paired,

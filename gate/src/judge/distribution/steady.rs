@@ -1,7 +1,7 @@
 //! The pixels that no seed changes in one build, and that the other never has. Means over cells would miss a changed
 //! word, or a label drawn over the noise.
 
-use crate::judge::{Buffer, Samples};
+use crate::load::{Buffer, Samples};
 
 /// A pixel, and what became of the value that each build gave it under the first seed. That is `None` unless exactly
 /// one build had it under every seed, and else whether it ever changed sides.

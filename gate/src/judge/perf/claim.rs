@@ -3,6 +3,7 @@
 use ground_gate_reports::{Claim, ClaimKind, Counter, Finding, Metric, PerfReason, PerfRow};
 
 use super::confirmed::{FLOOR, Z_PASS, z_among, z_score};
+use super::samples::whole_rounds;
 use super::timing::{Timing, median};
 
 /// A claimed win is given up once a gain of this size is ruled out.
@@ -20,7 +21,7 @@ pub(super) fn judge(claim: &Claim, row: &PerfRow, looks: &[usize], certify: f64)
     let counter = row.counters.iter().find(|counter| counter.name == claim.metric);
     let samples = metric.map(|it| &it.samples).or(counter.map(|it| &it.samples))?;
     let claim = claim.clone();
-    if super::whole_rounds(samples) == 0 {
+    if whole_rounds(samples) == 0 {
         let has_no_cost = samples.candidate.is_empty() && samples.base.is_empty();
         let is_moot = claim.kind == ClaimKind::AnyCost
             || has_no_cost && accepts(std::slice::from_ref(&claim), &claim.metric);

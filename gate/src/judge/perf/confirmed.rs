@@ -3,7 +3,7 @@
 use ground_gate_reports::{Confirmed, Finding};
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::LOOKS;
+use super::samples::LOOKS;
 use super::timing::{Timing, median};
 
 /// The share of unchanged runs that may fail, split over the run's metrics and the looks.

@@ -2,15 +2,16 @@
 
 use ground_gate_reports::{Counter, Finding, PerfReason};
 
+use super::samples::{unreported, whole_rounds};
 use super::timing::{median, sorted};
 
 /// Fills in the finding, and gives the reason if that keeps the row from a PASS.
 pub(super) fn judge(counter: &mut Counter, first_look: usize) -> Option<PerfReason> {
     let Counter { name, samples, tolerance, varies, finding } = counter;
-    let rounds = super::whole_rounds(samples);
+    let rounds = whole_rounds(samples);
     *finding = Finding::Undecided;
     if rounds == 0 {
-        return super::unreported(name, samples);
+        return unreported(name, samples);
     }
     let base = sorted(&[&samples.base[..rounds], &samples.control[..rounds]].concat());
     let (cand, low, high) = (sorted(&samples.candidate[..rounds]), base[0], base[base.len() - 1]);

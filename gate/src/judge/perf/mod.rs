@@ -4,31 +4,20 @@ mod bootstrap;
 mod claim;
 mod confirmed;
 mod counter;
-pub(crate) mod frames;
-pub(crate) mod sights;
+pub mod frames;
+mod samples;
 mod timing;
 
-use ground_gate_reports::{
-    Build, Fault, Finding, Metric, Options, PerfReason, PerfRow, PerfRule, Reason, Samples, Verdict,
-};
-
+use ground_gate_reports::{Fault, Finding, Metric, Options, PerfReason, PerfRow, PerfRule, Reason, Verdict};
+pub use samples::looks;
+use samples::{arms, unreported, whole_rounds};
 use timing::Timing;
 pub use timing::median;
 
-/// The rounds after which the confirmed rule looks at the samples: the screen, then whole rotations of the arms.
-const LOOKS: [usize; 7] = [7, 9, 12, 15, 21, 30, 42];
-/// Fewer rounds than this cannot give the evidence that a PASS needs.
-const FEWEST_ROUNDS: usize = 3;
 const GPU_METRIC: &str = "gpuMs";
 
-/// The rounds after which samples are looked at, when the first look is after `first`.
-pub fn looks(first: usize) -> Vec<usize> {
-    let first = first.max(FEWEST_ROUNDS);
-    std::iter::once(first).chain(LOOKS[1..].iter().copied().filter(|&look| look > first)).collect()
-}
-
 /// A metric with no samples cannot fail by chance, so it takes no share of the false FAILs that a run is allowed.
-pub(crate) fn metrics_tested(row: &PerfRow) -> usize {
+pub fn metrics_tested(row: &PerfRow) -> usize {
     row.metrics.iter().filter(|metric| whole_rounds(&metric.samples) > 0).count()
 }
 
@@ -122,16 +111,6 @@ fn rounds_taken(row: &PerfRow) -> usize {
     samples.flat_map(arms).map(<[f64]>::len).max().unwrap_or(0)
 }
 
-fn arms(samples: &Samples) -> [&[f64]; 3] {
-    [&samples.base, &samples.candidate, &samples.control]
-}
-
-/// The rounds that all three arms have a usable value for.
-fn whole_rounds(samples: &Samples) -> usize {
-    let usable = |arm: &[f64]| arm.iter().take_while(|value| value.is_finite() && **value >= 0.0).count();
-    arms(samples).into_iter().map(usable).min().unwrap_or(0)
-}
-
 /// The findings that decide the row: those of the chosen rule, and of each counter that was reported.
 fn findings(row: &PerfRow, options: &Options) -> impl Iterator<Item = Finding> {
     let timings = row.metrics.iter().filter_map(|metric| match options.perf_rule {
@@ -140,17 +119,6 @@ fn findings(row: &PerfRow, options: &Options) -> impl Iterator<Item = Finding> {
     });
     let counters = row.counters.iter().filter(|counter| whole_rounds(&counter.samples) > 0);
     timings.chain(counters.map(|counter| counter.finding))
-}
-
-/// Why samples with no whole round keep a row from a PASS. They do not, if no arm has any.
-fn unreported(name: &str, samples: &Samples) -> Option<PerfReason> {
-    let only_in = match arms(samples).map(<[f64]>::is_empty) {
-        [true, true, true] => return None,
-        [true, false, _] => Some(Build::Candidate),
-        [false, true, _] => Some(Build::Base),
-        _ => None,
-    };
-    Some(PerfReason::Unreported { metric: name.into(), only_in })
 }
 
 fn timing_reason(metric: &Metric, row: &PerfRow, options: &Options) -> Option<PerfReason> {

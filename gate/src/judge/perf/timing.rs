@@ -2,6 +2,8 @@
 
 use ground_gate_reports::Metric;
 
+use super::samples::{arms, whole_rounds};
+
 /// Stands in for a time of zero where the timer's resolution is not known.
 const SHORTEST_MS: f64 = 1e-6;
 
@@ -28,11 +30,11 @@ pub(super) struct Timing {
 impl Timing {
     /// `None` if no round has a value from every arm.
     pub fn new(metric: &Metric) -> Option<Self> {
-        let rounds = super::whole_rounds(&metric.samples);
+        let rounds = whole_rounds(&metric.samples);
         // A timer that reads zero means "less than a tick".
         let zero = (metric.resolution / 100.0).max(SHORTEST_MS);
         let [base, cand, control] =
-            super::arms(&metric.samples).map(|arm| arm[..rounds].iter().map(|time| time.max(zero)).collect());
+            arms(&metric.samples).map(|arm| arm[..rounds].iter().map(|time| time.max(zero)).collect());
         // The margin keeps a difference of exactly one tick from being judged by its rounding.
         (rounds > 0).then_some(Self { base, cand, control, resolution: metric.resolution * (1.0 + 1e-6) })
     }

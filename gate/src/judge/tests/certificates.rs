@@ -2,21 +2,22 @@ use ground_gate_reports::{Build, Gap, Problem, Reason, Verdict, Wait};
 use ground_gate_scenes::Suite;
 
 use super::*;
+use crate::judge::certify;
 use crate::judge::view::worst;
-use crate::judge::{Fault, certify};
+use crate::load::{Canvas, Fault, LoadRecord, Role, Shot};
 
-fn sound() -> Coverage {
+fn sound() -> LoadRecord {
     load(&[(0.0, ramp())])
 }
 
-fn edited(edit: impl Fn(&mut Coverage)) -> Coverage {
+fn edited(edit: impl Fn(&mut LoadRecord)) -> LoadRecord {
     let mut coverage = sound();
     edit(&mut coverage);
     coverage
 }
 
 /// In the exact suite, the checks and the perf suite.
-fn verdicts(base: &Coverage, candidate: &Coverage, keys: &str) -> [Verdict; 3] {
+fn verdicts(base: &LoadRecord, candidate: &LoadRecord, keys: &str) -> [Verdict; 3] {
     Suite::ALL.map(|suite| worst(&certify(loads(base, candidate), &view(keys), 0, suite).reasons))
 }
 
@@ -35,7 +36,7 @@ fn a_sound_load_is_certified_with_what_was_seen() {
 
 #[test]
 fn an_empty_record_certifies_nothing() {
-    assert_eq!(verdicts(&sound(), &Coverage::default(), ""), INCOMPLETE);
+    assert_eq!(verdicts(&sound(), &LoadRecord::default(), ""), INCOMPLETE);
 }
 
 #[test]

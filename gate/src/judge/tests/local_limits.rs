@@ -2,6 +2,7 @@ use ground_gate_reports::{Class, Limits};
 
 use super::*;
 use crate::judge::{breaches, local, score};
+use crate::load::{Buffer, Samples};
 
 const SIDE: u32 = 256;
 

@@ -2,14 +2,17 @@
 
 mod certificates;
 mod checks;
+mod distributions;
 mod local_limits;
 mod new_problems;
+pub mod scene;
 mod views;
 
 use ground_gate_reports::{Api, Elements};
 use ground_gate_scenes::{Config, View};
 
-use super::{Buffer, Canvas, Coverage, Loads, Pose, Rect, Role, Samples, Shot};
+use super::Loads;
+use crate::load::{Buffer, Canvas, LoadRecord, Pose, Rect, Role, Samples, Shot};
 
 fn view(keys: &str) -> View {
     Config::parse(&format!("version = 1\n[[case]]\nname = 'home'\n{keys}")).unwrap().cases[0]
@@ -23,7 +26,7 @@ fn picture(side: u32, level: impl Fn(u32, u32) -> u8) -> Buffer {
 }
 
 /// A load of a page with some text, and a visible WebGL canvas for each left edge and picture.
-fn load(canvases: &[(f64, Buffer)]) -> Coverage {
+fn load(canvases: &[(f64, Buffer)]) -> LoadRecord {
     let mut pose = Pose { area: Some(Default::default()), ..Pose::default() };
     pose.shots.push(Shot::new("page", Role::Page, picture(8, |x, _| x as u8)));
     for (at, (x, buffer)) in canvases.iter().enumerate() {
@@ -40,13 +43,13 @@ fn load(canvases: &[(f64, Buffer)]) -> Coverage {
             ..Canvas::default()
         });
     }
-    Coverage { poses: vec![pose], ..Coverage::default() }
+    LoadRecord { poses: vec![pose], ..LoadRecord::default() }
 }
 
 fn ramp() -> Buffer {
     picture(8, |x, y| (x + 8 * y) as u8)
 }
 
-fn loads<'a>(base: &'a Coverage, candidate: &'a Coverage) -> Loads<'a> {
+fn loads<'a>(base: &'a LoadRecord, candidate: &'a LoadRecord) -> Loads<'a> {
     Loads { base, control: Some(base), candidate, again: None }
 }

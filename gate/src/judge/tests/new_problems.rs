@@ -1,11 +1,12 @@
 use ground_gate_reports::Problem;
 
-use crate::judge::{Coverage, problems};
+use crate::judge::problems;
+use crate::load::LoadRecord;
 
 fn new(base: &[&str], candidate: &[&str]) -> Vec<String> {
-    let [base, candidate] = [base, candidate].map(|texts| Coverage {
+    let [base, candidate] = [base, candidate].map(|texts| LoadRecord {
         problems: texts.iter().map(|&text| (Problem::ConsoleError, text.into())).collect(),
-        ..Coverage::default()
+        ..LoadRecord::default()
     });
     problems::new(&candidate, [&base].into_iter()).into_iter().map(|(_, text)| text.clone()).collect()
 }

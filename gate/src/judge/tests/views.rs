@@ -3,8 +3,9 @@ use ground_gate_reports::{Class, Reason, Remedy, Verdict, ViewRow};
 use super::*;
 use crate::judge::view::{row, settle};
 use crate::judge::{Allowance, pair};
+use crate::load::{Buffer, LoadRecord};
 
-fn judged(base: &Coverage, candidate: &Coverage) -> ViewRow {
+fn judged(base: &LoadRecord, candidate: &LoadRecord) -> ViewRow {
     let view = view("");
     let buffers = pair(&base.poses[0], &candidate.poses[0], &view.case).into_iter().map(|pair| pair.row);
     let mut row = row(loads(base, candidate), &view, 0, buffers.collect());
@@ -28,7 +29,7 @@ fn canvases_are_paired_by_place_and_then_by_id() {
     assert_eq!(judged(&base, &load(&[(8.0, nudged(99)), (0.0, ramp())])).verdict, Verdict::Pass);
     assert_eq!(judged(&base, &load(&[(8.0, ramp()), (0.0, nudged(99))])).verdict, Verdict::Fail);
 
-    let with_ids = |mut load: Coverage, ids: [&str; 2]| {
+    let with_ids = |mut load: LoadRecord, ids: [&str; 2]| {
         load.poses[0].canvases.iter_mut().zip(ids).for_each(|(canvas, id)| canvas.id = id.into());
         load
     };

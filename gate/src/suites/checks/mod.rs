@@ -2,18 +2,18 @@
 
 pub mod files;
 mod observe;
-pub(crate) mod oracle;
+pub mod oracle;
 mod pixels;
 mod vectors;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use files::Tree;
 use ground_gate_reports::CheckRow;
 use ground_gate_scenes::{Measure, PageMeasure, PlannedCheck, Suite};
-
-use files::Tree;
-pub use observe::Observations;
+use observe::buffer_of;
+pub use observe::{Observations, observe};
 
 use crate::browser::Graphics;
 use crate::judge::check::{self, Measured, Unmeasured};
@@ -25,18 +25,8 @@ pub struct Subject<'a> {
     pub seen: &'a Observations,
 }
 
-/// A row for each check. Without a browser, only checks on files can be judged.
+/// A row for each check. Without a browser, only checks on files can be judged. `root` is where the references of oracles are taken from.
 pub fn judge(
-    planned: &[PlannedCheck],
-    base: &Subject,
-    cand: &Subject,
-    graphics: Option<&Graphics>,
-) -> Result<Vec<CheckRow>> {
-    judge_in(Path::new("."), planned, [base, cand], graphics)
-}
-
-/// `root` is where the references of oracles are taken from.
-pub(crate) fn judge_in(
     root: &Path,
     planned: &[PlannedCheck],
     [base, cand]: [&Subject; 2],
@@ -76,7 +66,7 @@ fn on_page(
         let poses = [(&planned.view, check.at.as_deref()), (&planned.other, other_pose)];
         let certified = poses.into_iter().filter_map(|(view, pose)| {
             let view = view.as_ref()?;
-            let (base, candidate) = (base.seen.coverage(view)?, subject.seen.coverage(view)?);
+            let (base, candidate) = (base.seen.record(view)?, subject.seen.record(view)?);
             let loads = Loads { base, control: None, candidate, again: None };
             Some(certify(loads, view, view.case.pose_index(pose), Suite::Checks))
         });
@@ -107,11 +97,11 @@ fn take(
     let pose = subject.seen.pose(view, check.at.as_deref())?;
     let answer = || pose.answers[&check.name].clone().map_err(Unmeasured::Nothing);
     match measure {
-        PageMeasure::Buffer(stat) => Ok(pixels::statistic(pose.buffer(&stat.name)?, stat)),
+        PageMeasure::Buffer(stat) => Ok(pixels::statistic(buffer_of(pose, &stat.name)?, stat)),
         PageMeasure::Agree(agree) => {
             let other = subject.seen.pose(planned.other.as_ref(), agree.at.as_deref())?;
-            let other = other.buffer(agree.other_buffer.as_ref().unwrap_or(&agree.buffer))?;
-            pixels::disagreement(pose.buffer(&agree.buffer)?, other, &agree.points)
+            let other = buffer_of(other, agree.other_buffer.as_ref().unwrap_or(&agree.buffer))?;
+            pixels::disagreement(buffer_of(pose, &agree.buffer)?, other, &agree.points)
         }
         PageMeasure::Counter { name, since } => {
             let earlier = since.map(|since| subject.seen.pose(view, Some(since))).transpose()?;

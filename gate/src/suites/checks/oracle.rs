@@ -8,9 +8,11 @@ use ground_gate_scenes::{Oracle, PlannedCheck};
 use serde_json::json;
 
 use super::Observations;
+use super::observe::buffer_of;
 use crate::judge::check::{Measured, Unmeasured};
 use crate::judge::distribution::{Agreement, Density, Light};
-use crate::pictures::{self, oracle::Strip};
+use crate::pictures;
+use crate::pictures::oracle::Strip;
 
 /// How far two shapes may differ, beyond the rounding of a pixel, and still be one view.
 const ASPECT: f64 = 0.01;
@@ -25,7 +27,7 @@ fn densities(
     root: &Path,
 ) -> Result<[Density; 2], Unmeasured> {
     let view = planned.view.as_ref();
-    let buffer = Light::of(seen.pose(view, planned.check.at.as_deref())?.buffer(&oracle.buffer)?);
+    let buffer = Light::of(buffer_of(seen.pose(view, planned.check.at.as_deref())?, &oracle.buffer)?);
     if buffer.non_finite > 0 {
         return Err(Unmeasured::Broken(format!("{} has a NaN or an infinity", oracle.buffer)));
     }
@@ -79,7 +81,7 @@ pub fn measure(
 }
 
 /// Writes one sheet for the views of each oracle, and names it in the first one's row.
-pub(crate) fn illustrate(
+pub fn illustrate(
     planned: &[PlannedCheck],
     rows: &mut [CheckRow],
     seen: &Observations,

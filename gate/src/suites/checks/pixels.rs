@@ -4,7 +4,8 @@ use ground_gate_reports::{Format, rounded};
 use ground_gate_scenes::{BufferStat, Stat};
 
 use crate::judge::check::{Measured, Unmeasured};
-use crate::judge::{Buffer, distance};
+use crate::judge::distance;
+use crate::load::Buffer;
 
 /// WCAG's relative luminance.
 fn luminance(pixel: [f64; 4], encoded: bool) -> f64 {

@@ -2,25 +2,16 @@
 
 use anyhow::Result;
 use ground_gate_reports::{Build, Distribution, Reason, Region, ViewRow};
-use ground_gate_scenes::View;
 
-use super::Candidate;
+use super::loads::{Sides, Subject, capture};
 use super::rows::Judged;
-use super::view::Builds;
-use crate::browser::{Fault, Keep, Manner, Served, Tab};
-use crate::explain::{Cells, Snapshot, gpu, page};
-use crate::judge::{self, Coverage, Paired, Rect, Role};
-use crate::suites::Stage;
+use crate::explain::{Cells, gpu, page};
+use crate::judge::{self, Paired};
+use crate::load::{Evidence, Extra, Keep, Reads, Rect, Role, Side};
 
 const MOST_CAUSES: usize = 12;
 /// How far outside its box an element may paint, as a shadow does. In CSS pixels.
 const SPILL: f64 = 32.0;
-
-/// What explains one pose of one load.
-struct Witness {
-    trace: gpu::Trace,
-    snapshot: Snapshot,
-}
 
 /// The buffers of a row come in a run for its pose, and perhaps another for the page at rest.
 fn split_at_rest(pairs: &[Paired]) -> (&[Paired], &[Paired]) {
@@ -57,19 +48,21 @@ fn under_difference(pairs: &[Paired], area: Region) -> Option<impl Fn(Rect) -> b
     })
 }
 
-fn give_causes(row: &mut ViewRow, pairs: &[Paired], witnesses: [&Witness; 2], builds: [&Served; 2]) {
+fn give_causes(row: &mut ViewRow, pairs: &[Paired], evidence: [&Evidence; 2], builds: [&Side; 2]) {
     let sites = builds.map(|build| &build.site);
     let any =
         |of_page: bool| pairs.iter().any(|pair| (pair.role == Role::Page) == of_page && pair.row.differs());
     let has_moved = row.distribution.as_ref().is_some_and(Distribution::has_moved);
-    let found = (any(false) || has_moved).then(|| gpu::explain(witnesses.map(|it| &it.trace), sites[1]));
+    let found = (any(false) || has_moved).then(|| {
+        gpu::explain(evidence.map(|it| gpu::Trace::read(&it.draws).unwrap_or_default()).each_ref(), sites[1])
+    });
     let gpu::Explanation { mut causes, first_pass } = found.unwrap_or_default();
     row.first_diverged = first_pass.or(row.first_diverged.take());
     if any(true) || !row.scrolling.is_empty() {
         let area = row.seen.as_ref().and_then(|seen| seen.area).filter(|_| row.scrolling.is_empty());
         let under = area.and_then(|area| under_difference(pairs, area));
         let is_under = |place| under.as_ref().is_none_or(|under| under(place));
-        causes.extend(page::causes(witnesses.map(|it| &it.snapshot), sites, &is_under));
+        causes.extend(page::causes(evidence.map(|it| &it.snapshot), sites, &is_under));
     }
     causes.truncate(MOST_CAUSES);
     row.causes = Some(causes);
@@ -79,63 +72,44 @@ fn base_is_unsteady(row: &ViewRow) -> bool {
     row.because.iter().any(|reason| matches!(reason, Reason::Unsteady { build: Build::Base, .. }))
 }
 
-impl Stage<'_> {
-    /// A witness for each pose, and one for the page at rest. None, if the load fails.
-    async fn witness(
-        &self,
-        served: &Served,
-        view: &View,
-        keep: Keep<'_>,
-    ) -> Result<(Vec<Witness>, Coverage)> {
-        let take = async |tab: &Tab| {
-            Ok::<_, Fault>(Witness { trace: tab.gpu_trace().await?, snapshot: tab.probe().snapshot().await? })
-        };
-        let work = async |tab: &mut Tab| tab.capture_case((keep, false), take).await;
-        let (purpose, manner) =
-            (Candidate { served, scaling: None }.purpose(), Manner { explains: true, ..Manner::default() });
-        let (witnesses, load) = self.look_as(served, view, (&purpose, manner), work).await?;
-        Ok((witnesses.unwrap_or_default(), load))
-    }
-
-    /// Gives each row that differs its causes. A base that cannot repeat itself is shown, and explained, against itself.
-    pub(super) async fn explain(&self, builds: Builds<'_>, view: &View, judged: &mut Judged) -> Result<()> {
-        let against_itself = judged.rows.iter().any(base_is_unsteady);
-        let is_open = |row: &ViewRow| match against_itself {
-            true => base_is_unsteady(row),
-            false => {
-                row.verdict_apart_from_class.is_some()
-                    && row.differs()
-                    && row.seen.as_ref().is_some_and(|it| it.area.is_some())
-            }
-        };
-        if !judged.rows.iter().any(is_open) {
-            return Ok(());
+/// Gives each row that differs its causes. A base that cannot repeat itself is shown, and explained, against itself.
+pub(super) async fn explain(it: Subject<'_>, sides: Sides<'_>, judged: &mut Judged) -> Result<()> {
+    let against_itself = judged.rows.iter().any(base_is_unsteady);
+    let is_open = |row: &ViewRow| match against_itself {
+        true => base_is_unsteady(row),
+        false => {
+            row.verdict_apart_from_class.is_some()
+                && row.differs()
+                && row.seen.as_ref().is_some_and(|it| it.area.is_some())
         }
-        let (sides, keep) = match against_itself {
-            true => ([builds.base; 2], Keep::Everything),
-            false => ([builds.base, builds.cand], Keep::Checksums),
-        };
-        let (old, new) =
-            tokio::try_join!(self.witness(sides[0], view, keep), self.witness(sides[1], view, keep))?;
-        let last = judged.rows.len() - 1;
-        let rows = judged.rows.iter_mut().zip(&mut judged.poses).enumerate();
-        for (at, (row, pairs)) in rows.filter(|(_, (row, _))| is_open(row)) {
-            if against_itself {
-                let pair = |at| Some(judge::pair(old.1.pose(at)?, new.1.pose(at)?, &view.case));
-                let twice = [Some(at), (at == last).then_some(at + 1)]
-                    .map(|at| at.and_then(pair).unwrap_or_default());
-                let Some(twice) = twice.into_iter().find(|pairs| differs(pairs)) else { continue };
-                row.buffers = twice.iter().map(|pair| pair.row.clone()).collect();
-                (row.base_against_base, *pairs) = (true, twice);
-            }
-            let (first, rest) = split_at_rest(pairs);
-            let (at, pairs) = if differs(first) || rest.is_empty() { (at, first) } else { (at + 1, rest) };
-            let [old, new] = [&old.0, &new.0].map(|witnesses| witnesses.get(at).or(witnesses.last()));
-            match old.zip(new) {
-                Some((old, new)) => give_causes(row, pairs, [old, new], sides),
-                None => row.causes = Some(Vec::new()),
-            }
-        }
-        Ok(())
+    };
+    if !judged.rows.iter().any(is_open) {
+        return Ok(());
     }
+    let (sides, keep) = match against_itself {
+        true => ([sides.base; 2], Keep::Everything),
+        false => ([sides.base, sides.cand], Keep::Checksums),
+    };
+    let spec = capture(keep, Reads::Once, Some(Extra::Evidence));
+    let (old, new) = tokio::try_join!(it.load(sides[0], spec), it.load(sides[1], spec))?;
+    let last = judged.rows.len() - 1;
+    let rows = judged.rows.iter_mut().zip(&mut judged.poses).enumerate();
+    for (at, (row, pairs)) in rows.filter(|(_, (row, _))| is_open(row)) {
+        if against_itself {
+            let pair = |at| Some(judge::pair(old.pose(at)?, new.pose(at)?, &it.view.case));
+            let twice =
+                [Some(at), (at == last).then_some(at + 1)].map(|at| at.and_then(pair).unwrap_or_default());
+            let Some(twice) = twice.into_iter().find(|pairs| differs(pairs)) else { continue };
+            row.buffers = twice.iter().map(|pair| pair.row.clone()).collect();
+            (row.base_against_base, *pairs) = (true, twice);
+        }
+        let (first, rest) = split_at_rest(pairs);
+        let (at, pairs) = if differs(first) || rest.is_empty() { (at, first) } else { (at + 1, rest) };
+        let [old, new] = [&old, &new].map(|load| load.pose(at).or(load.pose(last))?.evidence.as_deref());
+        match old.zip(new) {
+            Some((old, new)) => give_causes(row, pairs, [old, new], sides),
+            None => row.causes = Some(Vec::new()),
+        }
+    }
+    Ok(())
 }

@@ -20,7 +20,7 @@ use crate::build::{self, Cache};
 
 /// What a picture depends on, beyond its build and its view.
 #[derive(Debug, Clone)]
-pub(crate) struct Setting {
+pub struct Setting {
     gate: Hash,
     browser: String,
     machine: Hash,
@@ -42,7 +42,7 @@ fn hashed(parts: &impl std::fmt::Debug) -> Hash {
 }
 
 /// The entries of one build.
-pub(crate) struct Memory {
+pub struct Memory {
     root: PathBuf,
     site: Site,
     setting: Setting,
@@ -58,7 +58,7 @@ fn key_of(Site { root, base_path, spa, headers, mounts }: &Site, setting: &Setti
 }
 
 /// Beside the cache of builds.
-pub(crate) fn folder() -> Result<PathBuf> {
+pub fn folder() -> Result<PathBuf> {
     Ok(Cache::locate()?.dir().with_file_name("drawn-v1"))
 }
 
@@ -115,7 +115,7 @@ impl Memory {
 }
 
 /// Forgets the builds that no run has used for `age`, and says how many.
-pub(crate) fn prune(age: Duration) -> Result<usize> {
+pub fn prune(age: Duration) -> Result<usize> {
     let is_old = |entry: &fs::DirEntry| {
         let used = entry.metadata().ok().filter(|it| it.is_dir()).and_then(|it| it.modified().ok());
         entry.file_name().len() == 32 && used.is_some_and(|used| used.elapsed().unwrap_or_default() >= age)

@@ -6,15 +6,15 @@ use anyhow::Result;
 use ground_gate_reports::{Verdict, ViewRow};
 use ground_gate_scenes::View;
 
-use super::{Baseline, Candidate, Terms};
-use crate::browser::{Keep, Manner, Served};
+use super::loads::{Sides, Subject};
+use super::{Baseline, without_canvases};
 use crate::judge::distribution::Means;
-use crate::judge::{self, Coverage, Loads, Paired};
-use crate::suites::Stage;
+use crate::judge::{self, Loads, Paired};
+use crate::load::{LoadRecord, Random};
 
 /// One load of the candidate, with its buffers beside the base's at each pose.
 struct Compared {
-    load: Arc<Coverage>,
+    load: Arc<LoadRecord>,
     poses: Vec<Vec<Paired>>,
 }
 
@@ -33,11 +33,18 @@ pub(super) struct Judged {
     pub means: Vec<Vec<Means>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum IfDiffers {
+    /// That tells a candidate that changed from one that became unstable.
+    LoadAgain,
+    Trust,
+}
+
 const BY_CALL_SITE: &str = "With one stream of random numbers the builds differed, as they call Math.random a different \
                             number of times. A second try, with a stream for each call site, decided this view.";
 
 impl Compared {
-    async fn new(baseline: &Baseline, load: Coverage, view: &View) -> Result<Self> {
+    async fn new(baseline: &Baseline, load: LoadRecord, view: &View) -> Result<Self> {
         let (base, load, case) = (baseline.base.clone(), Arc::new(load), view.case.clone());
         let compare = move || {
             let pair = |index| Some(judge::pair(base.pose(index)?, load.pose(index)?, &case));
@@ -52,71 +59,65 @@ impl Compared {
     }
 }
 
-impl Stage<'_> {
-    /// Judges a load of the candidate. If that differs and drew other random numbers, both builds get a second try
-    /// with a stream for each call site, where a call that was added cannot shift the numbers of the others.
-    pub(super) async fn judge(
-        &self,
-        baseline: &Baseline,
-        (cand, load, twice): (Candidate<'_>, Coverage, bool),
-        view: &View,
-        terms: &Terms,
-    ) -> Result<Judged> {
-        let calls = |load: &Coverage| {
-            Vec::from_iter(load.poses.iter().chain(&load.rest).map(|pose| pose.random_calls))
-        };
-        let shifted = calls(&baseline.base) != calls(&load);
-        let first = self.judge_once(baseline, (cand, load, twice), view, terms).await?;
-        let is_sound = first.rows.iter().all(|row| row.verdict_apart_from_class == Some(Verdict::Pass));
-        if !shifted || !is_sound || first.rows.iter().all(|row| row.verdict == Verdict::Pass) {
-            return Ok(first);
-        }
-        let (base, manner) =
-            (Served::of(baseline.site.clone()).await?, Manner { random_by_site: true, ..Manner::default() });
-        let (baseline, load) =
-            tokio::try_join!(self.baseline(&base, view, manner), self.candidate(cand, view, manner))?;
-        let mut second = self.judge_once(&baseline, (cand, load, false), view, terms).await?;
-        for row in &mut second.rows {
-            row.notes.push(BY_CALL_SITE.into());
-        }
-        Ok(if second.rows.iter().all(|row| row.verdict == Verdict::Pass) { second } else { first })
+/// Judges a load of the candidate. If that differs and drew other random numbers, both builds get a second try
+/// with a stream for each call site, where a call that was added cannot shift the numbers of the others.
+pub(super) async fn judge(
+    it: Subject<'_>,
+    sides: Sides<'_>,
+    baseline: &Baseline,
+    load: LoadRecord,
+    if_differs: IfDiffers,
+) -> Result<Judged> {
+    let calls =
+        |load: &LoadRecord| Vec::from_iter(load.poses.iter().chain(&load.rest).map(|pose| pose.random_calls));
+    let shifted = calls(&baseline.base) != calls(&load);
+    let first = judge_once(it, sides, baseline, load, if_differs).await?;
+    let is_sound = first.rows.iter().all(|row| row.verdict_apart_from_class == Some(Verdict::Pass));
+    if !shifted || !is_sound || first.rows.iter().all(|row| row.verdict == Verdict::Pass) {
+        return Ok(first);
     }
+    let (baseline, load) = tokio::try_join!(
+        it.baseline(sides.base, Random::ByCallSite),
+        it.only_load(sides.cand, Random::ByCallSite)
+    )?;
+    let mut second = judge_once(it, sides, &baseline, load, IfDiffers::Trust).await?;
+    for row in &mut second.rows {
+        row.notes.push(BY_CALL_SITE.into());
+    }
+    Ok(if second.rows.iter().all(|row| row.verdict == Verdict::Pass) { second } else { first })
+}
 
-    /// Certifies each pose, and holds it to the terms. With `twice`, a candidate that differs is loaded again, which
-    /// tells one that changed from one that became unstable.
-    pub(super) async fn judge_once(
-        &self,
-        baseline: &Baseline,
-        (cand, load, twice): (Candidate<'_>, Coverage, bool),
-        view: &View,
-        terms: &Terms,
-    ) -> Result<Judged> {
-        let Compared { load, mut poses } = Compared::new(baseline, load, view).await?;
-        let again = match twice && poses.iter().flatten().any(|pair| pair.row.differs()) {
-            true => Some(self.capture_poses(cand, view, (Keep::Checksums, true), baseline.manner).await?),
+/// Certifies each pose, and holds it to the policy.
+pub(super) async fn judge_once(
+    it: Subject<'_>,
+    sides: Sides<'_>,
+    baseline: &Baseline,
+    load: LoadRecord,
+    if_differs: IfDiffers,
+) -> Result<Judged> {
+    let view = it.view;
+    let Compared { load, mut poses } = Compared::new(baseline, load, view).await?;
+    let again =
+        match if_differs == IfDiffers::LoadAgain && poses.iter().flatten().any(|pair| pair.row.differs()) {
+            true => Some(it.second_load(sides.cand, baseline.random).await?),
             false => None,
         };
-        let base = &*baseline.base;
-        let loads =
-            Loads { base, control: baseline.control.as_deref(), candidate: &load, again: again.as_ref() };
-        let row = |(index, pairs): (usize, &Vec<Paired>)| {
-            judge::view::row(loads, view, index, pairs.iter().map(|pair| pair.row.clone()).collect())
-        };
-        let mut rows: Vec<_> = poses.iter().enumerate().map(row).collect();
-        self.measure_outside_canvases(&mut rows, (baseline, cand), view, terms.allowance).await?;
+    let base = &*baseline.base;
+    let loads = Loads { base, control: baseline.control.as_deref(), candidate: &load, again: again.as_ref() };
+    let row = |(index, pairs): (usize, &Vec<Paired>)| {
+        judge::view::row(loads, view, index, pairs.iter().map(|pair| pair.row.clone()).collect())
+    };
+    let mut rows: Vec<_> = poses.iter().enumerate().map(row).collect();
+    without_canvases::measure(it, sides, baseline.random, &mut rows).await?;
 
-        let last = view.case.poses().len() - 1;
-        if let Some((rest, pairs)) = rows.split_off(last + 1).pop().zip(poses.split_off(last + 1).pop()) {
-            let moved = base.moved_after(last) || load.moved_after(last);
-            judge::view::add_rest(&mut rows[last], rest, moved);
-            poses[last].extend(pairs.into_iter().filter(|_| moved));
-        }
-        judge::view::add_frames(&mut rows[last], loads);
-        for (pose, row) in rows.iter_mut().enumerate() {
-            row.intended = terms.intends(view, pose);
-            judge::view::settle(row, terms.allowance);
-        }
-        let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
-        Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), means: Vec::new() })
+    let last = view.case.poses().len() - 1;
+    if let Some((rest, pairs)) = rows.split_off(last + 1).pop().zip(poses.split_off(last + 1).pop()) {
+        let moved = base.moved_after(last) || load.moved_after(last);
+        judge::view::add_rest(&mut rows[last], rest, moved);
+        poses[last].extend(pairs.into_iter().filter(|_| moved));
     }
+    judge::view::add_frames(&mut rows[last], loads);
+    rows.iter_mut().enumerate().for_each(|(pose, row)| it.settle(row, pose));
+    let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
+    Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), means: Vec::new() })
 }

@@ -2,16 +2,15 @@
 
 use anyhow::Result;
 use ground_gate_reports::{Reason, Verdict, ViewRow};
-use ground_gate_scenes::{Config, Suite, View};
+use ground_gate_scenes::View;
 
+use super::loads::{Builds, Sides, Subject, capture};
 use super::rows::Judged;
-use super::{Baseline, Candidate, Terms};
-use crate::browser::{Fault, Keep, Manner, Served, Tab};
-use crate::judge::distribution::{self, BARE_PAGE, Tally};
+use super::{Baseline, committed};
+use crate::judge::distribution::{self, Tally};
 use crate::judge::view::AT_REST;
-use crate::judge::{self, Coverage, Loads, Paired, Shot};
-use crate::pages::Pages;
-use crate::suites::Stage;
+use crate::judge::{self, Loads, Paired, Policy};
+use crate::load::{Extra, Keep, LoadRecord, LoadSpec, Random, Reads, Side, TabUse};
 
 /// Builds that draw the same under so many seeds pass at once.
 const FIRST_SEEDS: u32 = 3;
@@ -19,12 +18,6 @@ const FIRST_SEEDS: u32 = 3;
 const MOST_PROBLEMS: usize = 1000;
 const STEADY: &str = "Pixels that no seed changes, in one build or both, are held to the class. Their pictures are of the \
                       base under the first seed, and of that with those pixels from the candidate.";
-
-/// The rows that share a run's false FAILs. They are the config's, so a view has one verdict alone, in a shard or with all.
-pub(crate) fn stochastic_rows(config: &Config) -> usize {
-    let cases = config.cases.iter().filter(|case| case.stochastic && case.suites.contains(&Suite::Exact));
-    cases.map(|case| case.views().len() * case.poses().len()).sum()
-}
 
 fn with_seed(view: &View, seed: u32) -> View {
     let Some(name) = &view.case.seeds.query else { return view.clone() };
@@ -41,7 +34,7 @@ fn with_seed(view: &View, seed: u32) -> View {
 #[derive(Default)]
 struct Sampled {
     /// Each build's first load, with what went wrong in any.
-    loads: [Coverage; 2],
+    loads: [LoadRecord; 2],
     /// One for each pose. The page at rest is part of the last.
     tallies: Vec<Tally>,
     seeds: u32,
@@ -51,7 +44,7 @@ struct Sampled {
 }
 
 impl Sampled {
-    fn add(&mut self, view: &View, [base, candidate]: [Coverage; 2]) {
+    fn add(&mut self, view: &View, [base, candidate]: [LoadRecord; 2]) {
         let poses = view.case.poses().len();
         self.tallies.resize_with(poses, Tally::default);
         let pairs = |at| Some(judge::pair_unscored(base.pose(at)?, candidate.pose(at)?));
@@ -74,7 +67,7 @@ impl Sampled {
         self.seeds += 1;
     }
 
-    fn keep(&mut self, side: usize, load: Coverage) {
+    fn keep(&mut self, side: usize, load: LoadRecord) {
         fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
             let new = Vec::from_iter(more.into_iter().filter(|it| !known.contains(it)));
             known.extend(new.into_iter().take(MOST_PROBLEMS.saturating_sub(known.len())));
@@ -98,10 +91,10 @@ impl Sampled {
     }
 
     /// `base` has the problems that excuse the candidate's. No row is INTENDED yet, so each is taken to its decision.
-    fn judge(&self, base: &Coverage, view: &View, terms: &Terms) -> Judged {
+    fn judge(&self, base: &LoadRecord, view: &View, policy: &Policy) -> Judged {
         let (candidate, last) = (&self.loads[1], self.tallies.len() - 1);
         let loads = Loads { base, control: None, candidate, again: None };
-        let level = distribution::level(view.case.seeds.most, terms.stochastic_rows.max(last + 1));
+        let level = distribution::level(view.case.seeds.most, policy.stochastic_rows.max(last + 1));
         let mut judged = Judged::default();
         for (at, tally) in self.tallies.iter().enumerate() {
             let mut row = judge::view::row(loads, view, at, Vec::new());
@@ -124,7 +117,7 @@ impl Sampled {
                 self.first_troubled.filter(|_| judge::view::worst(&row.because) == Verdict::Fail);
             row.notes
                 .extend(went_wrong.map(|seed| format!("The candidate first went wrong under seed {seed}.")));
-            judge::view::settle(&mut row, terms.allowance);
+            judge::view::settle(&mut row, policy.allowance());
             judged.rows.push(row);
             judged.poses.push(pairs);
         }
@@ -142,83 +135,57 @@ impl Sampled {
     }
 }
 
-impl Stage<'_> {
-    /// `committed` is the base with its own content, where `base` has the candidate's.
-    pub(super) async fn over_seeds(
-        &self,
-        (base, committed): (&Served, Option<(&Served, &Pages)>),
-        cand: Candidate<'_>,
-        view: &View,
-        terms: &Terms,
-    ) -> Result<Judged> {
-        tokio::try_join!(self.warm_up(base, view), self.warm_up(cand.served, view))?;
-        let (mut sampled, mut judged) = (Sampled::default(), Judged::default());
-        let old = Candidate { served: base, scaling: None };
-        for look in [FIRST_SEEDS].into_iter().chain(distribution::looks(view.case.seeds.most)) {
-            while sampled.seeds < look && !sampled.is_broken() {
-                let nth = sampled.seeds;
-                let loads =
-                    tokio::try_join!(self.under_seed(old, view, nth), self.under_seed(cand, view, nth))?;
-                let view = view.clone();
-                let add = move || {
-                    sampled.add(&view, loads.into());
-                    sampled
-                };
-                sampled = tokio::task::spawn_blocking(add).await?;
-            }
-            if look == FIRST_SEEDS && !sampled.is_broken() && !sampled.tallies.iter().all(Tally::is_identical)
-            {
-                continue;
-            }
-            let known = match committed {
-                Some((committed, pages)) => {
-                    Some(self.known_problems(committed, pages, view, &sampled.loads[1]).await?)
-                }
-                None => None,
+pub(super) async fn over_seeds(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
+    let (view, Sides { base, cand }) = (it.view, builds.sides);
+    tokio::try_join!(it.warm_up(base), it.warm_up(cand))?;
+    let (mut sampled, mut judged) = (Sampled::default(), Judged::default());
+    for look in [FIRST_SEEDS].into_iter().chain(distribution::looks(view.case.seeds.most)) {
+        while sampled.seeds < look && !sampled.is_broken() {
+            let nth = sampled.seeds;
+            let loads = tokio::try_join!(under_seed(it, base, nth), under_seed(it, cand, nth))?;
+            let view = view.clone();
+            let add = move || {
+                sampled.add(&view, loads.into());
+                sampled
             };
-            let baseline = Baseline::new(sampled.loads[0].clone(), None, &base.site, known.as_deref());
-            judged = sampled.judge(&baseline.base, view, terms);
-            if sampled.is_broken() || !judged.rows.iter().any(|row| sampled.wants_more(row)) {
-                break;
-            }
+            sampled = tokio::task::spawn_blocking(add).await?;
         }
-        for (pose, row) in judged.rows.iter_mut().enumerate() {
-            row.intended = terms.intends(view, pose);
-            judge::view::settle(row, terms.allowance);
+        if look == FIRST_SEEDS && !sampled.is_broken() && !sampled.tallies.iter().all(Tally::is_identical) {
+            continue;
         }
-        judged.means = sampled.tallies.iter().map(Tally::means).collect();
-        Ok(judged)
+        let known = committed::known_if_shared(it, builds, &sampled.loads[1]).await?;
+        let baseline = Baseline::new(sampled.loads[0].clone(), None, known.as_deref());
+        judged = sampled.judge(&baseline.base, view, it.policy);
+        if sampled.is_broken() || !judged.rows.iter().any(|row| sampled.wants_more(row)) {
+            break;
+        }
     }
+    judged.rows.iter_mut().enumerate().for_each(|(pose, row)| it.settle(row, pose));
+    judged.means = sampled.tallies.iter().map(Tally::means).collect();
+    Ok(judged)
+}
 
-    /// Each pose also has its screenshots with no canvas in them, where text over a random picture is steady.
-    async fn under_seed(&self, from: Candidate<'_>, view: &View, nth: u32) -> Result<Coverage> {
-        let seed = view.case.seeds.first + nth;
-        let bare = async |tab: &Tab| -> Result<Vec<Shot>, Fault> {
-            let has_canvas =
-                tab.coverage().poses.last().is_some_and(|it| it.canvases.iter().any(|it| it.visible));
-            let shots = if has_canvas { tab.without_canvases().await? } else { Vec::new() };
-            Ok(shots
-                .into_iter()
-                .map(|it| Shot { name: it.name.replacen("page", BARE_PAGE, 1), ..it })
-                .collect())
-        };
-        let work = async |tab: &mut Tab| tab.capture_case((Keep::Everything, nth == 0), bare).await;
-        let manner = Manner { seed, in_spare: nth > 0, ..Manner::default() };
-        let (shots, mut load) =
-            self.look_as(from.served, &with_seed(view, seed), (&from.purpose(), manner), work).await?;
-        for (pose, shots) in load.poses.iter_mut().chain(&mut load.rest).zip(shots.into_iter().flatten()) {
-            pose.shots.extend(shots);
-        }
-        Ok(load)
-    }
+async fn under_seed(it: Subject<'_>, side: &Side, nth: u32) -> Result<LoadRecord> {
+    let seed = it.view.case.seeds.first + nth;
+    let (reads, tab) = if nth == 0 { (Reads::Twice, TabUse::New) } else { (Reads::Once, TabUse::Shared) };
+    let spec = LoadSpec {
+        random: Random::Seed(seed),
+        tab,
+        ..capture(Keep::Everything, reads, Some(Extra::BarePage))
+    };
+    it.loader.load(side, &with_seed(it.view, seed), spec).await
 }
 
 #[test]
 fn a_seed_takes_the_place_of_one_in_the_path() {
     let seeded = |path: &str| {
         let case = format!("name = 'a'\npath = '{path}'\nstochastic = true\nseeds.query = 'seed'");
-        with_seed(&Config::parse(&format!("version = 1\n[[case]]\n{case}")).unwrap().cases[0].views()[0], 7)
-            .path
+        with_seed(
+            &ground_gate_scenes::Config::parse(&format!("version = 1\n[[case]]\n{case}")).unwrap().cases[0]
+                .views()[0],
+            7,
+        )
+        .path
     };
     assert_eq!(["/", "/a?seed=1&seeds=2#b?c"].map(seeded), ["/?seed=7", "/a?seeds=2&seed=7#b?c"]);
 }

@@ -5,41 +5,36 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use ground_gate_reports::{ClaimKind, Counter, Metric, PassTime, PerfReason, PerfRow, Reason, Samples};
-use ground_gate_scenes::{PERF_COUNTERS, START_COUNTERS, Turns as By, View};
+use ground_gate_scenes::{PERF_COUNTERS, START_COUNTERS, Suite, Turns as By, View};
 
+use super::figures::{GPU, METRICS, PAINT};
 use super::filming::frames_to_film;
-use super::sample::{Sample, mean};
-use super::turns::Turns;
-use super::{Measuring, add, certified};
-use crate::browser::{Film, FrameTiming, Manner, Purpose, Served, Tab};
-use crate::judge::Coverage;
+use super::rounds::{Measuring, add, certified, fault};
 use crate::judge::perf::frames::{Round, means, stutters};
 use crate::judge::perf::median;
-use crate::suites::Stage;
+use crate::load::{
+    FrameRate, FrameTiming, LoadRecord, LoadSpec, Loader, Sample, Schedule, Side, Task, Timed, Turns, mean,
+};
 
-pub const METRICS: [&str; 9] =
-    [GPU, "frameMs", "frameP95Ms", "cpuMs", "stutterMs", "layoutMs", "canvas2dMs", "workerMs", PAINT];
 /// A page's clock ticks in tenths of a millisecond.
 const RESOLUTION_MS: f64 = 0.1;
 /// The browser jitters its ticks, so the mean of `n` frames resolves a tick over the root of `n`. Enough frames are timed
 /// for that to be this share of `gpuMs`, up to a limit.
 const GPU_RESOLUTION_SHARE: f64 = 0.05;
 const MOST_RENDERS: f64 = 400.0;
-const GPU: &str = "gpuMs";
-const PAINT: &str = "paintMs";
 /// A frame's way to the screen crosses three processes, whose scheduling moves it by about this much.
 const PAINT_RESOLUTION_MS: f64 = 2.0;
 
 pub struct Frames<'a> {
-    pub stage: &'a Stage<'a>,
-    pub arms: [&'a Served; 3],
+    pub loader: &'a Loader<'a>,
+    pub arms: [&'a Side; 3],
     pub by: By,
     /// The views that need a limit on the frame rate. All arms of a round must share one browser.
     pub paced: RefCell<BTreeSet<String>>,
 }
 
 impl Measuring for Frames<'_> {
-    const NAME: &'static str = "perf";
+    const SUITE: Suite = Suite::Perf;
     type Kept = Vec<[Sample; 3]>;
 
     fn new_row(&self, view: &View) -> PerfRow {
@@ -58,35 +53,28 @@ impl Measuring for Frames<'_> {
 
     /// One load of each build is thrown away, to fill a GPU's shader caches.
     async fn prepare(&self, view: &View, _: &mut PerfRow, _: &mut Self::Kept) -> Result<()> {
-        if self.by == By::Frames && self.stage.fleet.graphics.is_software() {
+        if self.by == By::Frames && self.loader.backend.is_software() {
             return Ok(());
         }
-        let load = |arm| self.load(arm, view, async |tab| tab.finish_steps().await);
+        let load = |arm| self.load(arm, view, Schedule::WarmUp);
         tokio::try_join!(load(0), load(1)).map(drop)
     }
 
     async fn round(&self, round: usize, view: &View, row: &mut PerfRow, kept: &mut Self::Kept) -> Result<()> {
         let order = [0, 1, 2].map(|turn| (round + turn) % 3);
-        let mut taken: [(Option<Sample>, Coverage); 3] = Default::default();
+        let mut taken: [LoadRecord; 3] = Default::default();
         let is_over = kept.iter().flatten().any(|it| it.paint_unseen) || round > 0 && !moves(view, kept);
         let filmed =
             &if is_over { Vec::new() } else { frames_to_film(view.case.perf.frames, round, &paints(kept)) };
-        let fewest = renders_needed(kept);
+        let timed = Timed { filmed, fewest_renders: renders_needed(kept) };
         if self.by == By::Loads {
             for arm in order {
-                taken[arm] = self
-                    .load(arm, view, async |tab| Sample::alone(tab, Film::of(filmed), fewest).await)
-                    .await?;
+                taken[arm] = self.load(arm, view, Schedule::Alone(timed)).await?;
             }
         } else {
             let turns = &Turns::new(round);
             let loads = order.map(async |arm| {
-                let take = async |tab: &mut Tab| {
-                    Sample::in_turns(tab, (Film::of(filmed), fewest), turns, arm)
-                        .await
-                        .inspect_err(|_| turns.leave(arm))
-                };
-                let taken = self.load(arm, view, take).await;
+                let taken = self.load(arm, view, Schedule::InTurns { timed, turns, arm }).await;
                 turns.leave(arm);
                 taken
             });
@@ -94,21 +82,19 @@ impl Measuring for Frames<'_> {
                 taken[arm] = load;
             }
         }
-        if taken.iter().any(|(_, coverage)| coverage.needs_pacing)
-            && self.paced.borrow_mut().insert(view.name.clone())
-        {
+        if taken.iter().any(|load| load.needs_pacing) && self.paced.borrow_mut().insert(view.name.clone()) {
             return Box::pin(self.round(round, view, row, kept)).await;
         }
-        let Some(samples) = certified(row, view, taken) else { return Ok(()) };
+        let Some(samples) = certified(row, view, taken, |load| load.sample) else { return Ok(()) };
         samples.iter().enumerate().for_each(|(arm, sample)| record(row, arm, sample));
         if samples.iter().all(|sample| sample.idle_canvas) {
-            row.fault = Some(super::fault(Reason::Perf { perf: PerfReason::NothingDrawn }));
+            row.fault = Some(fault(Reason::Perf { perf: PerfReason::NothingDrawn }));
         }
         let is_unseen = samples.iter().any(|sample| sample.paint_unseen);
         kept.push(samples);
         let is_waived = row.claims.iter().any(|it| it.metric == PAINT && it.kind == ClaimKind::AnyCost);
         if is_unseen && moves(view, kept) && !is_waived {
-            row.fault = Some(super::fault(Reason::Perf { perf: PerfReason::PaintUnseen }));
+            row.fault = Some(fault(Reason::Perf { perf: PerfReason::PaintUnseen }));
         }
         row.metrics.iter_mut().for_each(|metric| metric.samples = self.samples(&metric.name, view, kept));
         let renders = median(&Vec::from_iter(kept.iter().map(|[base, ..]| base.renders.max(1) as f64)));
@@ -118,19 +104,14 @@ impl Measuring for Frames<'_> {
 }
 
 impl Frames<'_> {
-    async fn load<T>(
-        &self,
-        arm: usize,
-        view: &View,
-        work: impl AsyncFn(&mut Tab) -> Result<T, crate::browser::Fault>,
-    ) -> Result<(Option<T>, Coverage)> {
-        let purpose = Purpose { time_passes: true, real_spin: true, ..Purpose::default() };
+    async fn load(&self, arm: usize, view: &View, schedule: Schedule<'_>) -> Result<LoadRecord> {
         // A software compositor spins on the cores that draw. Turns by frames share that noise among the arms.
-        let unpaced = self.by == By::Frames || !self.stage.fleet.graphics.is_software();
-        let manner =
-            Manner { unpaced: unpaced && !self.paced.borrow().contains(&view.name), ..Manner::default() };
-        let (outcome, coverage) = self.stage.look_as(self.arms[arm], view, (&purpose, manner), work).await?;
-        Ok((outcome.ok(), coverage))
+        let unpaced = self.by == By::Frames || !self.loader.backend.is_software();
+        let frame_rate = match unpaced && !self.paced.borrow().contains(&view.name) {
+            true => FrameRate::Unlimited,
+            false => FrameRate::Limited,
+        };
+        self.loader.load(self.arms[arm], view, LoadSpec { frame_rate, ..Task::Time(schedule).into() }).await
     }
 
     fn samples(&self, metric: &str, view: &View, rounds: &[[Sample; 3]]) -> Samples {

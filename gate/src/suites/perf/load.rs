@@ -4,30 +4,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ground_gate_reports::{Counter, Fetched, LoadFacts, Metric, PerfRow};
-use ground_gate_scenes::{LOAD_COUNTERS, Network, View};
+use ground_gate_scenes::{LOAD_COUNTERS, Network, Suite, View};
 
-use super::{Measuring, add, certified};
-use crate::browser::{Awaited, Fault, Keep, Manner, Purpose, Served, Tab};
-use crate::judge::Coverage;
-use crate::judge::perf::sights::Visit;
-use crate::suites::Stage;
+use super::rounds::{Measuring, add, certified};
+use crate::load::{Awaited, LoadRecord, Loader, LongRun, Side, Task, Visit};
 
 /// Three frames. A browser reports no task that is shorter, and a paint is only timed to the next frame.
 const RESOLUTION_MS: f64 = 50.0;
-const IDLE_FRAMES: u32 = 30;
 /// How many of the counters are of cold loads.
 const OF_COLD_LOADS: usize = 5;
 
 pub struct Loading<'a> {
-    pub stage: &'a Stage<'a>,
-    pub arms: [&'a Served; 3],
+    pub loader: &'a Loader<'a>,
+    pub arms: [&'a Side; 3],
     /// The same builds over the network.
-    pub far: &'a [Served],
+    pub far: &'a [Side],
     pub network: Network,
 }
 
 impl Measuring for Loading<'_> {
-    const NAME: &'static str = "load";
+    const SUITE: Suite = Suite::Load;
     /// For each arm.
     type Kept = [Awaited; 3];
 
@@ -39,8 +35,10 @@ impl Measuring for Loading<'_> {
             ..Counter::default()
         };
         let (name, megabits, ms) = self.network.figures();
-        let mut load = LoadFacts::default();
-        load.network = format!("{name}: {megabits} Mbit/s, {ms} ms for each request, gzip");
+        let load = LoadFacts {
+            network: format!("{name}: {megabits} Mbit/s, {ms} ms for each request, gzip"),
+            ..LoadFacts::default()
+        };
         PerfRow {
             metrics: Visit::empty(&view.case).metrics().into_iter().map(metric).collect(),
             counters: LOAD_COUNTERS.into_iter().enumerate().map(counter).collect(),
@@ -57,9 +55,8 @@ impl Measuring for Loading<'_> {
             let (base, candidate) = tokio::try_join!(self.delay(0, view), self.delay(1, view))?;
             *awaited = draws.map(|gpu_frame| Awaited { gpu_frame, delay: base.max(candidate) });
             let visits = [0, 1, 2].map(|arm| self.visit(arm, view, awaited[arm]));
-            for (awaited, (visit, _)) in awaited.iter_mut().zip(futures::future::try_join_all(visits).await?)
-            {
-                awaited.gpu_frame &= visit.is_some_and(|visit| visit.has_drawn());
+            for (awaited, load) in awaited.iter_mut().zip(futures::future::try_join_all(visits).await?) {
+                awaited.gpu_frame &= load.visit.is_some_and(|visit| visit.has_drawn());
             }
         }
         Ok(())
@@ -72,13 +69,13 @@ impl Measuring for Loading<'_> {
         row: &mut PerfRow,
         awaited: &mut Self::Kept,
     ) -> Result<()> {
-        let mut taken: [(Option<Visit>, Coverage); 3] = Default::default();
+        let mut taken: [LoadRecord; 3] = Default::default();
         for arm in (0..3).map(|turn| (round + turn) % 3) {
             taken[arm] = self.visit(arm, view, awaited[arm]).await?;
         }
         // It is the long run that looks at the canvases.
         let seen = row.seen.take();
-        let visits = certified(row, view, taken);
+        let visits = certified(row, view, taken, |load| load.visit);
         row.seen = seen;
         let Some(visits) = visits else { return Ok(()) };
         for (arm, visit) in visits.iter().enumerate() {
@@ -111,52 +108,27 @@ impl Measuring for Loading<'_> {
 impl Loading<'_> {
     /// A load that goes wrong has no delay. The long run, or the visit itself, says what went wrong.
     async fn delay(&self, arm: usize, view: &View) -> Result<Duration> {
-        let purpose = Purpose { real_spin: true, ..Purpose::default() };
-        let find = async |tab: &mut Tab| tab.delay_of_largest_paint().await;
-        Ok(self.stage.look(self.arms[arm], view, &purpose, find).await?.0.unwrap_or_default())
+        Ok(self.loader.load(self.arms[arm], view, Task::FindLargestPaint.into()).await?.largest_paint_delay)
     }
 
-    async fn visit(&self, arm: usize, view: &View, awaited: Awaited) -> Result<(Option<Visit>, Coverage)> {
-        let manner = Manner { live: true, ..Manner::default() };
-        let visit = async |tab: &mut Tab| tab.visit(awaited).await;
-        let (visit, coverage) =
-            self.stage.look_as(&self.far[arm], view, (&Purpose::default(), manner), visit).await?;
-        Ok((visit.ok(), coverage))
+    async fn visit(&self, arm: usize, view: &View, awaited: Awaited) -> Result<LoadRecord> {
+        self.loader.load(&self.far[arm], view, Task::Visit(awaited).into()).await
     }
 
     /// Takes one of each arm, all at once, since they count and do not time.
     async fn long_runs(&self, view: &View, row: &mut PerfRow) -> Result<[bool; 3]> {
-        let purpose = Purpose { real_spin: true, ..Purpose::default() };
-        let manner = Manner { weighs: true, ..Manner::default() };
-        let run = async |arm: usize| {
-            let looked =
-                self.stage.look_as(self.arms[arm], view, (&purpose, manner), async |tab| long_run(tab).await);
-            looked.await.map(|(outcome, coverage)| (outcome.ok(), coverage))
-        };
-        let Some(runs) = certified(row, view, tokio::try_join!(run(0), run(1), run(2))?.into()) else {
+        let run = |arm: usize| self.loader.load(self.arms[arm], view, Task::LongRun.into());
+        let Some(runs) =
+            certified(row, view, tokio::try_join!(run(0), run(1), run(2))?.into(), |load| load.long_run)
+        else {
             return Ok([false; 3]);
         };
-        for (arm, (_, counts)) in runs.iter().enumerate() {
+        for (arm, LongRun { counts, .. }) in runs.iter().enumerate() {
             let counters = row.counters[OF_COLD_LOADS..].iter_mut();
             counters.zip(counts).for_each(|(counter, count)| add(&mut counter.samples, arm, Some(*count)));
         }
-        Ok(runs.map(|(draws, _)| draws))
+        Ok(runs.map(|run| run.draws_at_start))
     }
-}
-
-/// The case's motion, and then a rest. Gives whether the page draws as it starts, and the last four counters.
-async fn long_run(tab: &mut Tab<'_>) -> Result<(bool, [f64; 4]), Fault> {
-    let draws = tab.draws_at_start().await?;
-    tab.finish_steps().await?;
-    let (memory, heap) = (tab.counters().await?["gpuMemory"], tab.heap_bytes().await?);
-    tab.measure_motion().await?;
-    tab.come_to_rest().await?;
-    let rested = tab.counters().await?;
-    tab.frames(IDLE_FRAMES, None).await?;
-    let last = tab.counters().await?;
-    let growth = [last["gpuMemory"] - memory, tab.heap_bytes().await? - heap].map(|bytes| bytes.max(0.0));
-    tab.record(Keep::NOTHING, false).await?;
-    Ok((draws, [last["drawingFrames"] - rested["drawingFrames"], memory, growth[0], growth[1]]))
 }
 
 /// The request that the candidate has added or enlarged most, in words.

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use crate::browser::Knob;
 use crate::build;
+use crate::load::ShaderValue;
 use crate::suites::checks::files::Globs;
 
 /// The characters at a literal that must be in a file, if a script put its line together from pieces.
@@ -50,14 +50,14 @@ impl Files {
     }
 
     /// Whether the files declare the uniform, or have the literal's line.
-    pub fn hold(&self, knob: &Knob) -> bool {
-        match knob {
-            Knob::Uniform { uniform } => {
+    pub fn hold(&self, value: &ShaderValue) -> bool {
+        match value {
+            ShaderValue::Uniform { uniform } => {
                 let name = regex::escape(uniform.split(['.', '[']).next().unwrap_or_default());
                 Regex::new(&format!(r"\buniform\s[^;()]*\b{name}\s*[;,\[]"))
                     .is_ok_and(|it| it.is_match(&self.text))
             }
-            Knob::Literal { line, literal, .. } => {
+            ShaderValue::Literal { line, literal, .. } => {
                 // A minifier may drop a comment, and a script may supply the literal itself.
                 let line = packed(line.split("//").next().unwrap_or_default());
                 let touching = |(at, _): (usize, &str)| at.saturating_sub(PIECE)..=at + literal.len();
@@ -78,9 +78,12 @@ fn a_number_is_found_in_a_bundle_and_in_a_template() {
     let files = Files::of(
         r#"a="uniform vec3 sun,\n\tlamps[2];\nx\t=\ty*0.5;";b=`const float CLOUD_DENSITY = ${d};`;moon=1;"#,
     );
-    let literal =
-        |line: &str, literal: &str| Knob::Literal { line: line.into(), nth: 0, literal: literal.into() };
-    let uniform = |name: &str| Knob::Uniform { uniform: name.into() };
+    let literal = |line: &str, literal: &str| ShaderValue::Literal {
+        line: line.into(),
+        nth: 0,
+        literal: literal.into(),
+    };
+    let uniform = |name: &str| ShaderValue::Uniform { uniform: name.into() };
     let held = [
         literal("x = y * 0.5; // half", "0.5"),
         literal("const float CLOUD_DENSITY = 2.25;", "2.25"),
@@ -93,6 +96,6 @@ fn a_number_is_found_in_a_bundle_and_in_a_template() {
         uniform("moon"),
         uniform("su"),
     ];
-    assert_eq!(held.map(|knob| files.hold(&knob)), [true; 4]);
-    assert_eq!(others.map(|knob| files.hold(&knob)), [false; 4]);
+    assert_eq!(held.map(|value| files.hold(&value)), [true; 4]);
+    assert_eq!(others.map(|value| files.hold(&value)), [false; 4]);
 }

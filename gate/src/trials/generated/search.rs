@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use ground_gate_reports::{Class, Verdict};
 use serde::Serialize;
 
-use super::{Generated, Scaled};
-use crate::browser::Knob;
+use super::outcome::{Generated, Scaled, name};
+use crate::load::ShaderValue;
 use crate::trials::audit::Audit;
 use crate::trials::{Setting, table};
 
-pub(crate) struct Search {
+pub struct Search {
     pub(super) factor: f64,
     pub(super) class: Class,
     /// Globs of the built files whose numbers are tried. With none, all are.
     pub(super) files: Vec<String>,
     /// The numbers to try, once every view has listed its own.
-    pub(super) knobs: Option<Vec<Knob>>,
+    pub(super) values: Option<Vec<ShaderValue>>,
     /// How many more the views use, from other files.
     pub(super) in_other_files: usize,
     /// By the place of a number that was tried: the view that caught it.
@@ -25,7 +25,7 @@ pub(crate) struct Search {
 
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Stop {
+pub enum Stop {
     TimeAllowance,
     /// By a signal or an error.
     Interrupted,
@@ -33,32 +33,33 @@ pub(crate) enum Stop {
 
 /// What `audit.json` holds after `--generate`.
 #[derive(Serialize)]
-pub(crate) struct Findings {
+pub struct Findings {
     #[serde(flatten)]
     pub audit: Audit,
     files: Vec<String>,
     in_other_files: usize,
     stopped: Option<Stop>,
     /// Null if it stopped before the numbers were listed.
-    untried: Option<Vec<Knob>>,
+    untried: Option<Vec<ShaderValue>>,
 }
 
 impl Search {
     pub fn new(factor: f64, class: Class, files: Vec<String>) -> Self {
-        Self { factor, class, files, knobs: None, in_other_files: 0, caught_by: BTreeMap::new() }
+        Self { factor, class, files, values: None, in_other_files: 0, caught_by: BTreeMap::new() }
     }
 
     pub fn has_listed(&self) -> bool {
-        self.knobs.is_some()
+        self.values.is_some()
     }
 
-    fn knobs(&self) -> impl Iterator<Item = (&Knob, Option<&Option<String>>)> {
-        self.knobs.iter().flatten().enumerate().map(|(at, knob)| (knob, self.caught_by.get(&at)))
+    fn values(&self) -> impl Iterator<Item = (&ShaderValue, Option<&Option<String>>)> {
+        self.values.iter().flatten().enumerate().map(|(at, value)| (value, self.caught_by.get(&at)))
     }
 
     pub(super) fn generated(&self) -> Generated {
-        let tried =
-            self.knobs().filter_map(|(knob, by)| Some(Scaled { knob: knob.clone(), caught_by: by?.clone() }));
+        let tried = self
+            .values()
+            .filter_map(|(value, by)| Some(Scaled { value: value.clone(), caught_by: by?.clone() }));
         Generated { factor: self.factor, class: self.class, mutants: tried.collect() }
     }
 
@@ -68,7 +69,7 @@ impl Search {
         if stopped.is_some() {
             audit.verdict = Verdict::Incomplete;
         }
-        let untried = self.knobs().filter(|(_, outcome)| outcome.is_none()).map(|(knob, _)| knob.clone());
+        let untried = self.values().filter(|(_, outcome)| outcome.is_none()).map(|(value, _)| value.clone());
         let untried = self.has_listed().then(|| untried.collect());
         Findings { audit, files: self.files.clone(), in_other_files: self.in_other_files, stopped, untried }
     }
@@ -102,9 +103,9 @@ impl Findings {
 
     pub fn markdown(&self) -> String {
         let tally = Vec::from_iter(self.tally().iter().map(|line| ground_gate_reports::markdown_text(line)));
-        let mut text = self.audit.markdown_under(&tally);
+        let mut text = self.audit.markdown(&tally);
         if let Some(untried) = self.untried.as_ref().filter(|untried| !untried.is_empty()) {
-            let names = untried.iter().map(|knob| [super::name(knob)]);
+            let names = untried.iter().map(|value| [name(value)]);
             text += &format!("\n## Generated and not tried\n\n{}", table(["Number"], names));
         }
         text

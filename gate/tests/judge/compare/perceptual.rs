@@ -1,7 +1,7 @@
 //! `compare --perceptual`, against NVIDIA's own evaluator and on values that it does not define.
 
-use ground_gate::judge::Buffer;
-use ground_gate::pictures::write_difference;
+use ground_gate::internals::Buffer;
+use ground_gate::internals::write_difference;
 use ground_gate_reports::Format;
 use serde_json::Value;
 

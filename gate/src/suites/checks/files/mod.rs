@@ -4,60 +4,18 @@ mod globs;
 mod matcher;
 mod pattern;
 mod pin;
-
-use std::path::Path;
+mod tree;
 
 use anyhow::{Result, bail};
+pub use globs::Globs;
 use ground_gate_reports::{CheckReason, CheckRow, Reason, Seen};
 use ground_gate_scenes::{Check, FileMeasure, Measure};
+pub use tree::Tree;
+use tree::{Finding, Unseen, count, unseen_submodule};
 
-use crate::build::{Listing, Repo, Source};
 use crate::judge::check::conclude;
-pub use globs::Globs;
 
 const MOST_DETAILS: usize = 50;
-
-/// One build, and the source that it was made from unless it came ready.
-#[derive(Debug, Clone, Copy)]
-pub struct Tree<'a> {
-    pub source: Option<(&'a Repo, &'a Source)>,
-    pub site: &'a Path,
-}
-
-/// Why a check could not look. It makes the row INCOMPLETE, where any other error stops the run.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Unseen(String);
-
-impl Tree<'_> {
-    fn source(&self) -> Result<(&Repo, &Source)> {
-        let why = "a ready folder has no repository to look in: gate commits, not --base-dist or --cand-dist";
-        self.source.ok_or_else(|| Unseen(why.to_owned()).into())
-    }
-
-    fn listing(&self) -> Result<Listing> {
-        let (repo, source) = self.source()?;
-        repo.list(source)
-    }
-}
-
-/// What a check saw in one tree.
-#[derive(Debug, Default)]
-struct Finding {
-    /// Why the check does not apply, if it does not.
-    inapplicable: Option<String>,
-    reason: Option<CheckReason>,
-    value: Option<String>,
-    details: Vec<String>,
-    files: usize,
-}
-
-impl Finding {
-    fn judged(value: String, failure: Option<String>, details: Vec<String>) -> Self {
-        let reason = failure.map(|text| CheckReason::Broken { text });
-        Self { inapplicable: None, reason, value: Some(value), details, files: 1 }
-    }
-}
 
 /// Measures and judges `check`. The row's names and order are left to the caller.
 pub fn run(check: &Check, base: &Tree, cand: &Tree) -> Result<CheckRow> {
@@ -115,18 +73,4 @@ fn changed_files(allowed: &[String], base: &Tree, cand: &Tree) -> Result<Finding
         all => format!("{first} and {} more changed, and may not", all - 1),
     });
     Ok(Finding { files: new.paths().count(), ..Finding::judged(value, failure, outside) })
-}
-
-fn unseen_submodule(path: &str) -> anyhow::Error {
-    let advice = "run `git submodule update --init --recursive`, then `git fetch` in it";
-    Unseen(format!("your checkout lacks the commit of the submodule {path}: {advice}")).into()
-}
-
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}
-
-/// A file's bytes without the byte order mark that some editors add.
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

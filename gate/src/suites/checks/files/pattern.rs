@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use ground_gate_scenes::{Pattern, Within};
 
+use super::Tree;
 use super::globs::Globs;
 use super::matcher::Matcher;
-use super::{Finding, Tree, Unseen, count, unseen_submodule, without_bom};
+use super::tree::{Finding, Unseen, count, unseen_submodule, without_bom};
 use crate::build::{Listing, changed_lines, walk};
 use crate::process::Scratch;
 

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use ground_gate_scenes::Pin;
 
-use super::{Finding, Tree, Unseen, without_bom};
+use super::Tree;
+use super::tree::{Finding, Unseen, without_bom};
 use crate::build::Repo;
 
 pub fn verify(pin: &Pin, tree: &Tree) -> Result<Finding> {

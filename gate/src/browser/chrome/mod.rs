@@ -1,0 +1,15 @@
+//! All that knows Chrome and its DevTools protocol.
+
+mod connection;
+mod events;
+mod input;
+mod intercept;
+mod launch;
+mod page;
+mod process;
+mod scopes;
+mod ways;
+mod workers;
+
+pub use launch::Launch;
+pub use ways::{FORCE_SOFTWARE, start_chrome};
