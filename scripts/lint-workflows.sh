@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs actionlint on the example workflow and on the sharded one in docs/ci.md. Both are pointed at this
+# Runs actionlint on the example workflow and on the sharded one in docs/reference/ci.md. Both are pointed at this
 # checkout's action.yml, so that its metadata and their use of its inputs are checked too.
 set -eu
 cd "$(dirname "$0")/.."
@@ -20,6 +20,6 @@ with_local_action() {
 }
 
 with_local_action workflow.yml <gate/templates/workflow.yml
-awk '/^```/ { inside = ($0 == "```yaml"); next } inside' docs/ci.md | with_local_action sharded.yml
+awk '/^```/ { inside = ($0 == "```yaml"); next } inside' docs/reference/ci.md | with_local_action sharded.yml
 cd "$scratch"
 actionlint
