@@ -55,7 +55,7 @@ pub async fn frames(tab: &Tab<'_>, mut count: u32, frame_ms: Option<f64>) -> Res
 }
 
 /// Keeps a checksum of what a visitor sees in this frame.
-pub(super) async fn record_frame(tab: &Tab<'_>) -> Result<(), Fault> {
+async fn record_frame(tab: &Tab<'_>) -> Result<(), Fault> {
     let (pose, page) = (buffers::read_canvases(tab, Keep::Checksums).await?, screenshot::glance(tab).await?);
     let canvases = pose.shots.iter().filter(|shot| shot.role == Role::Canvas);
     let seen = canvases.chain(&page).filter(|shot| !shot.clear);

@@ -2,7 +2,6 @@
 
 use ground_gate_reports::Region;
 
-use super::buffers::read_canvases;
 use super::idle::settle;
 use super::probe::probe;
 use super::protocol::{Showing, Subject};
@@ -68,7 +67,8 @@ pub(super) async fn read_pose(tab: &Tab<'_>, keep: Keep<'_>, reads: Reads) -> Re
     }
     let mut pose = buffers::read_canvases(tab, keep).await?;
     if reads == Reads::Twice && !pose.shots.is_empty() {
-        pose.flickered = pose.first_difference(&read_canvases(tab, Keep::Checksums).await?).map(Into::into);
+        pose.flickered =
+            pose.first_difference(&buffers::read_canvases(tab, Keep::Checksums).await?).map(Into::into);
     }
     if let Some(Views { shots, area, flickered }) = views {
         pose.shots.splice(..0, shots);

@@ -104,9 +104,11 @@ impl Project {
         Tree { source: self.repo().ok().zip(site.source.as_ref()), site: &site.built.site }
     }
 
-    /// The config's path from the repository's root, if it is inside.
+    /// The config's path from the repository's root, if it is inside. A link stays one: each commit says where its own leads.
     pub(super) fn config_in_repo(&self) -> Result<Option<String>> {
-        let path = self.place.config.canonicalize()?;
+        let given = std::path::absolute(&self.place.config)?;
+        let path =
+            given.parent().unwrap_or(&given).canonicalize()?.join(given.file_name().unwrap_or_default());
         Ok(path.strip_prefix(&self.place.root).ok().and_then(Path::to_str).map(str::to_owned))
     }
 }

@@ -40,6 +40,15 @@ fn a_check_that_is_loosened_still_holds() {
 }
 
 #[test]
+fn a_link_to_another_config_is_a_change_to_the_config() {
+    let repo = site("");
+    repo.git(&["mv", CONFIG, "other.toml"]);
+    std::os::unix::fs::symlink("other.toml", repo.dir().join(CONFIG)).unwrap();
+    repo.edit(CONFIG, "Broken", "Ruined").write("other.html", "Broken").commit("Tidy");
+    since(&repo, "HEAD~", &["--only", "words"]).exits(1);
+}
+
+#[test]
 fn a_fixture_that_hides_a_break_is_taken_from_the_base_too() {
     let repo = site("build.output = 'site'\n[[serve.route]]\nurl = '/name'\nfile = 'name.txt'");
     let page = |shown| {

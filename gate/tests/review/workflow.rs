@@ -66,7 +66,12 @@ fn a_pages_workflow_deploys_the_files_that_passed_however_it_was_saved() {
         assert_eq!(written.matches("\r\n").count() == text.lines().count(), saved != PAGES);
         has(
             &text,
-            &["# Goes live.\n  deploy:\n    needs: ground-gate\n", "node-version: 24", "concurrency:"],
+            &[
+                "# Goes live.\n  deploy:\n    needs: ground-gate\n",
+                "setup-node@v6",
+                "node-version: 24",
+                "concurrency:",
+            ],
         );
         assert!(text.matches("/judged-site").count() == 2 && !text.contains("npm run build"), "{text}");
 

@@ -71,6 +71,8 @@ const FLAGS: &[&str] = &[
     // The same content gives the same pixels, whatever was drawn before it.
     "--force-color-profile=srgb",
     "--disable-partial-raster",
+    // A tile in a larger texture, left over from another, is sampled with other rounding.
+    "--disallow-non-exact-resource-reuse",
     "--disable-checker-imaging",
     "--disable-lcd-text",
     // Every frame of a page is in the process that the probe was put in.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ground_gate_scenes::Build;
 use marked_yaml::Node;
+use regex::Regex;
 
 use super::deploys::{builds_as, environment, get, installs_tool, jobs, names, steps, text, uses};
 use super::jobs::{GATE_JOB, concurrency, gate_job};
@@ -82,7 +83,10 @@ pub fn rewire(
     let own = all.iter().map(|(_, job)| {
         String::from_iter(steps(job).iter().filter(|it| installs_tool(it)).filter_map(copied))
     });
-    let setup = setup::steps(tree, build, &own.max_by_key(String::len).unwrap_or_default());
+    // These releases run on Node 20, which GitHub is retiring. The current one takes the same inputs.
+    let retired = Regex::new(r"(?m)actions/setup-node@v[34]$").expect("a valid expression");
+    let own = own.max_by_key(String::len).unwrap_or_default();
+    let setup = setup::steps(tree, build, &retired.replace_all(&own, "actions/setup-node@v6"));
 
     let is_plain = has_copy && get(workflow, "defaults").is_none();
     let replaced = all.iter().find(|(_, job)| is_plain && builds_as(job, build)).filter(|(id, job)| {

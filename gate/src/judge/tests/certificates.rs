@@ -11,9 +11,9 @@ fn sound() -> LoadRecord {
 }
 
 fn edited(edit: impl Fn(&mut LoadRecord)) -> LoadRecord {
-    let mut coverage = sound();
-    edit(&mut coverage);
-    coverage
+    let mut record = sound();
+    edit(&mut record);
+    record
 }
 
 /// In the exact suite, the checks and the perf suite.
