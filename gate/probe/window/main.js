@@ -51,6 +51,7 @@ import {
   prepareScreenshot,
   removeElements,
 } from "./screenshot.js";
+import { settleScrollbar } from "./scrollbar.js";
 import { scrollBack, scrolling, scrollSubject } from "./scrolling.js";
 import { advanceVideos, governVideos, hasPlayingVideo } from "./videos.js";
 
@@ -123,6 +124,7 @@ const probe = {
       governCookies,
       governVideos,
       governAudio,
+      settleScrollbar,
       governRefresh,
       watchAwaiting,
       watchPlacement,

@@ -55,7 +55,7 @@ fn a_full_page_has_what_only_scrolling_shows() {
 #[ignore = "make soak"]
 fn a_full_page_has_it_in_every_layout() {
     is_seen_in(&[
-        ("seen/back-to-top", "page at its end"),
+        ("seen/back-to-top", "page screen 3"),
         ("seen/content-visibility", "page"),
         ("seen/lazy-image", "page"),
         ("seen/leftwards", "page"),
@@ -115,14 +115,14 @@ fn a_tall_page_is_joined_row_for_row_at_any_scale() {
     let buffers = run.exits(1).view("site").buffers;
     let heights =
         Vec::from_iter(buffers.iter().map(|part| (&*part.name, part.base.as_ref().unwrap().height)));
-    assert_eq!(heights, [("page", 8738), ("page part 2", 8738), ("page part 3", 533)]);
+    assert_eq!(heights, [("page", 9086), ("page part 2", 8923), ("page scrollbar", 1052)]);
     let last =
-        ground_gate::internals::read(&run.out.join(buffers[2].pictures.clone().unwrap().base.unwrap()))
+        ground_gate::internals::read(&run.out.join(buffers[1].pictures.clone().unwrap().base.unwrap()))
             .unwrap();
     // Each stripe begins 21 rows after the one before, from the top of the page.
     let is_black = |y: u32| last.pixel(300, y)[..3].iter().all(|&level| level < 128.0);
-    assert!((0..500).all(|y| is_black(y) == ((2 * 8738 + y) % 21 < 3)));
-    assert_eq!(buffers[2].score.as_ref().unwrap().differing, 90 * 9);
+    assert!((0..8890).all(|y| is_black(y) == ((9086 + y) % 21 < 3)));
+    assert_eq!(buffers[1].score.as_ref().unwrap().differing, 90 * 9);
 }
 
 #[test]

@@ -90,3 +90,11 @@ fn canvases_that_together_pass_the_memory_are_refused_by_name() {
     let run = site("", &[("many", many, Incomplete, "")]).run_dists(&["--memory", "500"]);
     run.exits(3).says("its canvases need 576 MB to compare, past the 500 MB of --memory");
 }
+
+#[test]
+fn a_page_that_only_just_fits_has_no_scrollbar_whenever_it_was_first_laid_out() {
+    let boxes = "<div style='float: left; width: 75px; height: 60px; background: teal'></div>".repeat(2);
+    let early = "<body><script>if (LEVEL) document.body.offsetHeight</script>";
+    let page = format!("{early}{boxes}<script>document.body.offsetHeight</script>");
+    judged("", &[("index", &page, Pass, "")]);
+}
