@@ -5,8 +5,10 @@
 mod browser;
 mod build;
 mod cli;
+mod edits;
 mod events;
 mod explain;
+mod explore;
 mod host;
 mod jobs;
 mod judge;
@@ -25,6 +27,7 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::browser::{Launch, play, read_canvases, start_chrome};
+    pub use crate::edits::find as find_edits;
     pub use crate::judge::perf::{judge_row, looks, median, wants_more};
     pub use crate::judge::{Mark, breaches, distance, marks, score, score_portably};
     pub use crate::load::{Buffer, Capture, Keep, MemoryBudget, Reads, Samples, Side, Task, hosted};

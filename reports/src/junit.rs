@@ -27,11 +27,11 @@ pub fn junit(report: &Report) -> String {
         name: "verdict",
         group: "run",
         status: report.verdict.into(),
-        gist: report.gaps.first().unwrap_or(&outline.tally).clone(),
-        reasons: report.gaps.clone(),
+        gist: outline.gaps.first().unwrap_or(&outline.tally).clone(),
+        reasons: outline.gaps.clone(),
         ..Entry::default()
     };
-    if !report.gaps.is_empty() || outline.entries.iter().all(|entry| entry.status == Status::NotApplicable) {
+    if !outline.gaps.is_empty() || outline.entries.iter().all(|entry| entry.status == Status::NotApplicable) {
         add("run", vec![&run]);
     }
     xml.to_string().expect("writing XML to memory cannot fail")

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::{Options, Report, SCHEMA, Shard};
+use crate::{Options, Report, SCHEMA, Shard, merge_edits};
 
 /// The report that one run over all of the shards would have given. `gaps` says why any could not be read.
 pub fn merge(mut shards: Vec<Report>, mut gaps: Vec<String>) -> Report {
@@ -23,6 +23,9 @@ pub fn merge(mut shards: Vec<Report>, mut gaps: Vec<String>) -> Report {
         absorb(&mut merged, shard);
     }
     merged.views.sort_by_key(|row| row.order);
+    // Two shards may add one view, as of a route that both link to.
+    let mut names = BTreeSet::new();
+    merged.views.retain(|row| row.added.is_none() || names.insert(row.name.clone()));
     merged.checks.sort_by_key(|row| row.order);
     merged.perf.sort_by_key(|row| (row.load.is_some(), row.order));
     merged.sweeps.sort_by_key(|sweep| merged.views.iter().position(|view| view.case == sweep.case));
@@ -88,6 +91,7 @@ fn absorb(merged: &mut Report, shard: Report) {
     merged.started = merged.started.min(shard.started);
     merged.seconds = merged.seconds.max(shard.seconds);
     merged.views.extend(shard.views);
+    merge_edits(&mut merged.edits, shard.edits);
     merged.sweeps.extend(shard.sweeps);
     merged.checks.extend(shard.checks);
     merged.perf.extend(shard.perf);

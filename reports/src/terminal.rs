@@ -21,6 +21,8 @@ pub fn summary(report: &Report, report_md: &Path) -> String {
     lines.extend(
         outline.facts.iter().filter(|fact| fact.name == "Wins").map(|fact| format!("wins: {}", fact.text)),
     );
+    let unrun = outline.facts.iter().filter(|fact| fact.name.ends_with("never ran"));
+    lines.extend(unrun.map(|fact| format!("never ran: {}", fact.text)));
     lines.extend(outline.gaps.iter().map(|gap| format!("INCOMPLETE run: {gap}")));
     lines.extend(outline.warnings.iter().map(|warning| format!("warning: {warning}")));
     lines.push(outline.tally);

@@ -34,6 +34,9 @@ const badge = (status) => el("span", { className: `badge ${status}` }, WORDS[sta
  */
 const section = (title, content) => content && el("section", {}, el("h3", {}, title), content);
 
+/** @param {string} text */
+const toCopy = (text) => el("div", { className: "command" }, el("pre", {}, text), copyButton("Copy", () => text));
+
 /** @param {string} name */
 export function noSuchRow(name) {
   const advice = "The link may be from another run, or cut short. Pick a row from the list.";
@@ -63,6 +66,7 @@ export function overview(outline) {
     listOf([...outline.gaps, ...outline.warnings], "callout incomplete"),
     section(`To review${shown}`, notable.length > 0 && cards),
     ...sweeps,
+    section("What became of each edit", outline.edits.rows.length > 0 && tableOf(outline.edits)),
     section("What was looked at", galleryOf(outline.entries)),
     section("Blocked requests", listOf(outline.blocked)),
     section("What this run did not verify", listOf(outline.not_verified)),
@@ -117,12 +121,6 @@ export function rowInFull(entry, asked, viewer, acceptance) {
   const [leading, trailing] = ["perf", "load"].includes(entry.suite) ? [entry.notes, []] : [[], entry.notes];
   const pictured = entry.buffers.filter(({ pictures }) => pictures);
   const unpictured = entry.buffers.filter(({ pictures }) => !pictures).map(({ name }) => name);
-  const rerun = el(
-    "div",
-    { className: "command" },
-    el("pre", {}, entry.rerun),
-    copyButton("Copy", () => entry.rerun),
-  );
   return [
     el("h2", {}, badge(entry.status), entry.name),
     entry.opening !== null && el("p", { className: "opening" }, entry.opening),
@@ -136,7 +134,8 @@ export function rowInFull(entry, asked, viewer, acceptance) {
     section("Samples in ms: the band is the floor, and the dashes are the candidate's median", plots),
     ...entry.tables.map(tableOf),
     listOf(trailing),
-    section("Run it alone", entry.rerun !== "" && rerun),
+    section("Run it alone", entry.rerun !== "" && toCopy(entry.rerun)),
+    section("The gate added this view. To keep it, add this to the config", !!entry.keep && toCopy(entry.keep)),
   ];
 }
 

@@ -49,6 +49,8 @@ export interface Entry {
   buffers: BufferRow[];
   plots: Plot[];
   rerun: string;
+  /** For a view that the gate added, the `[[case]]` that keeps it. */
+  keep: string | null;
 }
 
 export interface Outline {
@@ -58,6 +60,7 @@ export interface Outline {
   facts: { name: string; text: string; log: string | null }[];
   warnings: string[];
   gaps: string[];
+  edits: Table;
   entries: Entry[];
   sweeps: { title: string; sheet: string; legend: Table }[];
   not_verified: string[];

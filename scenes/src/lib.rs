@@ -1,5 +1,6 @@
 //! What ground-gate looks at: its config, the views that cases expand into, presets and example sites.
 
+mod added;
 mod config;
 mod date;
 mod error;
@@ -11,6 +12,7 @@ mod preset;
 mod validate;
 mod view;
 
+pub use added::{Move, Setting, Verb};
 pub use config::*;
 pub use error::{Error, unknown_name};
 pub use pages::ViewName;

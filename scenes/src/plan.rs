@@ -105,13 +105,16 @@ impl Plan {
     /// An unknown name, and a selection of nothing, are errors.
     pub fn new(config: &Config, selection: &Selection) -> Result<Self, Error> {
         let mut checks: Vec<_> = config.checks.iter().flat_map(|check| expand(check, config)).collect();
+        let mut added = Vec::new();
         for name in &selection.only {
             let wanted = ViewName::new(name);
             let is_view = || config.all_cases().flat_map(Case::views).any(|view| wanted.names(&view));
             if !config.selectable().chain(checks.iter().map(|row| row.name.as_str())).any(|own| own == name)
                 && !is_view()
             {
-                return Err(Error::Selection(unknown_name("case, view or check", name, config.selectable())));
+                let unknown =
+                    || Error::Selection(unknown_name("case, view or check", name, config.selectable()));
+                added.push(config.added_view(name).ok_or_else(unknown)?);
             }
         }
         let names_view = selection.view_filter();
@@ -126,11 +129,11 @@ impl Plan {
         for (order, row) in checks.iter_mut().enumerate() {
             row.order = order;
         }
-        let plan = Self {
-            exact: selection.views(config, Suite::Exact),
-            checks,
-            perf: selection.views(config, Suite::Perf),
-        };
+        let mut exact = selection.views(config, Suite::Exact);
+        for view in added.into_iter().filter(|_| selection.has(Suite::Exact)) {
+            exact.push(View { order: exact.len(), ..view });
+        }
+        let plan = Self { exact, checks, perf: selection.views(config, Suite::Perf) };
         if plan.is_empty() {
             return Err(Error::Selection(if config.cases.is_empty() && config.checks.is_empty() {
                 "the config has no views: add a [[case]] with a name and a path".into()

@@ -267,6 +267,9 @@ fn case(case: &Case) -> Result<(), String> {
                     resized.parse::<Viewport>().map_err(|why| format!("after its `resize`, {why}"))?;
                 }
             }
+            Step::Watch(seconds) => {
+                require!(*seconds <= 600, "`watch` is past the limit of 600 seconds: use `slow_frames`");
+            }
             Step::GpuFrameMs(ms) => positive("gpu_frame_ms", Some(*ms))?,
             Step::Capture(pose) => {
                 require!(!pose.is_empty() && !pose.contains(','), "a pose needs a name with no comma");

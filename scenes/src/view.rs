@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::form_urlencoded::byte_serialize;
 
-use crate::{Backend, Case, Config, Software, Step, Viewport};
+use crate::{Backend, Case, Config, Move, Software, Step, Viewport};
 
 /// One way to load a case.
 #[derive(Debug, Clone)]
@@ -20,6 +20,8 @@ pub struct View {
     pub matrix: Vec<(String, String)>,
     /// Its place in the unsharded run.
     pub order: usize,
+    /// For a view that the gate added, how it departs from the config's.
+    pub moves: Vec<Move>,
 }
 
 impl View {
@@ -143,5 +145,14 @@ fn view(case: &Arc<Case>, viewport: Viewport, backend: Option<Backend>, matrix: 
         path.push_str(query);
     }
     let (path, matrix) = (path + fragment, matrix.to_vec());
-    View { name: name.join(" "), case: case.clone(), path, viewport, backend, matrix, order: 0 }
+    View {
+        name: name.join(" "),
+        case: case.clone(),
+        path,
+        viewport,
+        backend,
+        matrix,
+        order: 0,
+        moves: Vec::new(),
+    }
 }

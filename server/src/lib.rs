@@ -26,7 +26,7 @@ use tokio::sync::oneshot;
 use intake::Intake;
 pub use intake::Upload;
 use link::Link;
-use routes::Routes;
+pub use routes::Routes;
 pub use svg::{STILL_SVG, stilled_svg};
 
 /// The origin of every build, as a browser that uses the server as its proxy sees it.
@@ -47,10 +47,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// A test of whether a visitor who follows a link to a path gets anything but a 404.
-    pub fn link_test(&self) -> Result<impl Fn(&str) -> bool + use<>, Error> {
-        let routes = Routes::new(self)?;
-        Ok(move |path: &str| !matches!(routes.find(path, true), routes::Route::NotFound(_)))
+    pub fn routes(&self) -> Result<Routes, Error> {
+        Routes::new(self)
     }
 }
 
@@ -114,6 +112,10 @@ impl Server {
         let serving = axum::serve(listener, answer.with_state(shared.clone()).into_make_service());
         tokio::spawn(serving.with_graceful_shutdown(async { drop(stopped.await) }).into_future());
         Ok(Self { shared, _stop: stop })
+    }
+
+    pub fn routes(&self) -> &Routes {
+        &self.shared.routes
     }
 
     pub fn addr(&self) -> SocketAddr {

@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use crate::{Error, Site};
 
 #[derive(Debug)]
-pub enum Route {
+pub(crate) enum Route {
     File(PathBuf),
     /// A folder with an index, asked for without its trailing slash.
     AddSlash,
@@ -17,6 +17,7 @@ pub enum Route {
     NotFound(Option<PathBuf>),
 }
 
+/// What a site answers each path with.
 #[derive(Debug)]
 pub struct Routes {
     site: Folder,
@@ -26,7 +27,7 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn new(site: &Site) -> Result<Self, Error> {
+    pub(crate) fn new(site: &Site) -> Result<Self, Error> {
         let mut mounts = Vec::new();
         for (prefix, path) in &site.mounts {
             mounts.push(Folder::new(prefix, path)?);
@@ -36,14 +37,36 @@ impl Routes {
         Ok(Self { site: Folder::new(&site.base_path, &site.root)?, mounts, spa: site.spa })
     }
 
+    /// Whether a visitor who follows a link to a path gets anything but a 404.
+    pub fn answers(&self, url_path: &str) -> bool {
+        !matches!(self.find(url_path, true), Route::NotFound(_))
+    }
+
+    /// The build's own file that answers a path, from its root.
+    pub fn file(&self, url_path: &str) -> Option<String> {
+        match self.find(url_path, false) {
+            Route::File(path) => Some(path.strip_prefix(&self.site.root).ok()?.to_string_lossy().into()),
+            Route::AddSlash => self.file(&format!("{url_path}/")),
+            Route::NotFound(_) => None,
+        }
+    }
+
+    /// Whether a path has no file, and is left to the script of `index.html`.
+    pub fn is_app_route(&self, url_path: &str) -> bool {
+        self.answers(url_path) && self.own(url_path).is_none()
+    }
+
+    fn own(&self, url_path: &str) -> Option<Route> {
+        let (names, slash) = (segments(url_path), url_path.ends_with('/'));
+        self.mounts.iter().chain([&self.site]).find_map(|folder| folder.find(&names, slash))
+    }
+
     /// `navigation` says that the browser wants a page, whatever the path looks like.
-    pub fn find(&self, url_path: &str, navigation: bool) -> Route {
+    pub(crate) fn find(&self, url_path: &str, navigation: bool) -> Route {
         let names = segments(url_path);
-        let slash = url_path.ends_with('/');
-        let found = self.mounts.iter().chain([&self.site]).find_map(|folder| folder.find(&names, slash));
         let is_page = navigation || names.last().is_none_or(|name| !name.contains('.'));
         let falls_back = self.spa && is_page && names.starts_with(&self.site.prefix);
-        found
+        self.own(url_path)
             .or_else(|| falls_back.then(|| self.site.file("index.html"))?.map(Route::File))
             .unwrap_or_else(|| Route::NotFound(self.site.file("404.html")))
     }

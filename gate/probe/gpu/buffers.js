@@ -4,7 +4,7 @@
 /** @import { Content } from "./contents.js" */
 /** @import { Canvas, Gpu, Pixels, Surface, Tally, Target } from "./surfaces.js" */
 import { real } from "../core/hooks.js";
-import { canvasApis, feedsPicture, placement, plainTarget } from "./canvases.js";
+import { canvasApis, colourSpaceOf, feedsPicture, placement, plainTarget } from "./canvases.js";
 import { byRank, isFullSize, isPick, latestFloats, readContent } from "./contents.js";
 import { attachmentName, gpus, passTitle, surfaces, totalOf } from "./surfaces.js";
 
@@ -95,6 +95,7 @@ async function describeCanvas({ canvas, id, place, tag }, name) {
     tag: tag ?? null,
     api,
     adapter: surface?.gpu.adapter ?? null,
+    colour_space: colourSpaceOf(canvas),
     visible: placement.isVisible(canvas),
     feeds: feedsPicture(canvas),
     drawn: isDrawn(canvas),

@@ -7,6 +7,8 @@ import { newTarget, surfaces } from "./surfaces.js";
 
 /** @type {WeakMap<object, Api>} */
 export const canvasApis = new WeakMap();
+/** @type {WeakMap<object, any>} */
+const contexts = new WeakMap();
 /** @type {WeakMap<object, Set<Canvas>>} For a canvas, those that its picture was copied into. */
 const copiedInto = new WeakMap();
 /** @type {WeakMap<object, Canvas>} For a bitmap, a pattern or a video frame, the canvas that it was made from. */
@@ -49,10 +51,22 @@ export function feedsPicture(canvas, tried = new Set()) {
   return [...(copiedInto.get(canvas) ?? [])].some((into) => feedsPicture(into, tried));
 }
 
+/**
+ * How its numbers are shown, unless that is as plain sRGB.
+ * @param {Canvas} canvas
+ */
+export function colourSpaceOf(canvas) {
+  const context = contexts.get(canvas);
+  const { colorSpace, toneMapping } = context?.getConfiguration?.() ?? context?.getContextAttributes?.() ?? {};
+  const space = `${context?.drawingBufferColorSpace ?? colorSpace ?? "srgb"}`;
+  return toneMapping?.mode === "extended" ? `${space} with HDR` : space === "srgb" ? null : space;
+}
+
 /** @param {Realm} realm */
 export function watchCanvases(realm) {
   for (const { prototype } of [realm.HTMLCanvasElement, realm.OffscreenCanvas].filter(Boolean)) {
     after(prototype, "getContext", (canvas, [kind], context) => {
+      if (context) contexts.set(canvas, context);
       if (context) canvasApis.set(canvas, /** @type {Api} */ (String(kind).replace("experimental-", "")));
     });
     after(prototype, "toDataURL toBlob convertToBlob captureStream", noteReadOut);

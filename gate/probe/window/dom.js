@@ -104,12 +104,15 @@ export function findVisible(selector) {
   return findAllVisible(selector).at(0);
 }
 
+/** @param {Element} element */
+export function hasVisibleBox(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
 /** @param {string} selector */
 export function findAllVisible(selector) {
-  return findAll(selector).filter((element) => {
-    const { width, height } = element.getBoundingClientRect();
-    return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
-  });
+  return findAll(selector).filter(hasVisibleBox);
 }
 
 /**
@@ -122,14 +125,17 @@ export function locate(selector, forPointer) {
   const element = findVisible(selector);
   if (!element) return null;
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  if (forPointer) {
-    const own = element.getBoundingClientRect();
-    const root = /** @type {Document} */ (element.getRootNode());
-    const top = root.elementFromPoint(own.x + own.width / 2, own.y + own.height / 2);
-    if (element.matches(":disabled") || !element.contains(top)) return null;
-  }
-  const { x, y, width, height } = boxOf(element);
-  return [x + width / 2, y + height / 2];
+  const root = /** @type {Document} */ (element.getRootNode());
+  // The middle of a link that wraps is on neither of its lines.
+  const uncovered = () =>
+    [element.getBoundingClientRect(), ...element.getClientRects()]
+      .map(({ x, y, width, height }) => [x + width / 2, y + height / 2])
+      .find(([x, y]) => !forPointer || element.contains(root.elementFromPoint(x, y)));
+  // At the screen's edge it may be under a sticky bar.
+  if (!uncovered()) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const [point, own, inPage] = [uncovered(), element.getBoundingClientRect(), boxOf(element)];
+  if (!point || (forPointer && element.matches(":disabled"))) return null;
+  return [point[0] + inPage.x - own.x, point[1] + inPage.y - own.y];
 }
 
 /** Elements that the case masks, hides or removes. */

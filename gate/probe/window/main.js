@@ -11,6 +11,9 @@ import { hasTimeouts } from "../core/timers.js";
 import { listBuffers } from "../gpu/buffers.js";
 import { surfaces } from "../gpu/surfaces.js";
 import { GlContext } from "../gpu/webgl/context.js";
+import { watchListeners } from "../survey/heard.js";
+import { survey } from "../survey/main.js";
+import { focus, show } from "./reveal.js";
 import {
   adoptAnimation,
   advanceAnimations,
@@ -62,6 +65,9 @@ const calls = {
   scrollRested,
   resized,
   locate,
+  focus,
+  show,
+  survey,
   prepareScreenshot,
   finishScreenshot,
   scrollSubject,
@@ -131,6 +137,7 @@ const probe = {
       watchRecords,
       watchLeaving,
       watchTimedLoad,
+      watchListeners,
     ])
       part(realm);
     removeElements();

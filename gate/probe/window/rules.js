@@ -31,39 +31,47 @@ export function declaredIn(style) {
 }
 
 /**
- * The rules of a sheet that the page may read.
+ * The rules of a sheet that the page may read, each inside the sheet's own media query.
  * @param {CSSStyleSheet | null} sheet
  */
 function readable(sheet) {
   try {
-    return sheet && !sheet.disabled && matchMedia(sheet.media.mediaText).matches ? [...sheet.cssRules] : [];
+    return sheet && !sheet.disabled ? [{ media: sheet.media, cssRules: sheet.cssRules }] : [];
   } catch {
     return [];
   }
 }
 
 /**
- * Each style and font rule that is in force, with its whole selector and the at-rules around it.
+ * Each style and font rule that this browser takes, with its whole selector and the at-rules around it.
  * @param {any[]} rules
  * @param {string} outer The selector that they are nested in.
  * @param {string} context
- * @returns {Generator<{ rule: any, selector: string, context: string }>}
+ * @param {string[]} queries
+ * @returns {Generator<{ rule: any, selector: string, context: string, queries: string[] }>}
  */
-function* inForce(rules, outer = "", context = "") {
+function* flattened(rules, outer = "", context = "", queries = []) {
   for (const rule of rules) {
     const kind = rule.constructor.name;
-    if (kind === "CSSMediaRule" && !matchMedia(rule.conditionText).matches) continue;
     if (kind === "CSSKeyframesRule" || (kind === "CSSSupportsRule" && !CSS.supports(rule.conditionText)))
       continue;
     const nest = outer.includes(",") ? `:is(${outer})` : outer || ":scope";
     const selector = rule.selectorText?.replaceAll("&", nest) ?? outer;
-    if (rule.style) yield { rule, selector, context };
+    if (rule.style) yield { rule, selector, context, queries };
     const inner = rule.conditionText
       ? `${context}@${kind.slice(3, -4).toLowerCase()} ${rule.conditionText} `
       : context;
-    yield* inForce(rule.styleSheet ? readable(rule.styleSheet) : [...(rule.cssRules ?? [])], selector, inner);
+    const within = rule.media?.mediaText ? [...queries, rule.media.mediaText] : queries;
+    const nested = rule.styleSheet ? readable(rule.styleSheet) : [...(rule.cssRules ?? [])];
+    yield* flattened(nested, selector, inner, within);
   }
 }
+
+/** @param {Document | ShadowRoot} root */
+const rulesOf = (root) => [...flattened([...root.styleSheets, ...root.adoptedStyleSheets].flatMap(readable))];
+
+/** Whatever their media. */
+export const allRules = () => roots().flatMap(rulesOf);
 
 /**
  * @param {Document | ShadowRoot} root
@@ -99,9 +107,8 @@ export function matchRules() {
     [...document.fonts].filter((font) => font.status === "loaded").map((font) => font.family),
   );
   for (const root of roots()) {
-    for (const { rule, selector, context } of inForce(
-      [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(readable),
-    )) {
+    for (const { rule, selector, context, queries } of rulesOf(root)) {
+      if (!queries.every((query) => matchMedia(query).matches)) continue;
       const href = rule.parentStyleSheet?.href;
       /** @type {(value: string) => string} */
       const absolute = (value) =>

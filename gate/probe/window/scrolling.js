@@ -10,13 +10,13 @@ const SLACK = 32;
 
 const rootOf = (doc = document) => doc.scrollingElement ?? doc.documentElement;
 /** @type {(element: Element) => boolean} */
-const isRoot = (element) => element === rootOf(element.ownerDocument);
+export const isRoot = (element) => element === rootOf(element.ownerDocument);
 
 /**
  * The element whose `overflow` a document's viewport takes.
  * @param {Document} doc
  */
-function viewportStyled({ documentElement, body }) {
+export function viewportStyled({ documentElement, body }) {
   return body && getComputedStyle(documentElement).overflow === "visible" ? body : documentElement;
 }
 
@@ -24,7 +24,7 @@ function viewportStyled({ documentElement, body }) {
  * How far a visitor can scroll it, across and down.
  * @param {Element} element
  */
-function reach(element) {
+export function reach(element) {
   const room = [element.scrollWidth - element.clientWidth, element.scrollHeight - element.clientHeight];
   const styled = viewportStyled(element.ownerDocument);
   if (room.every((pixels) => pixels <= 0) || (element === styled && !isRoot(element))) return [0, 0];
@@ -34,7 +34,7 @@ function reach(element) {
 }
 
 /** @type {(a: Rect, b: Rect) => Rect} */
-function overlap(a, b) {
+export function overlap(a, b) {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
   const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
   return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };

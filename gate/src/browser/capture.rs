@@ -2,25 +2,14 @@
 
 use std::sync::Arc;
 
+use super::looks::{look_through, passing};
 use super::probe::probe;
-use super::rest::{LATER, Stretch, TO_REST, length_ms};
+use super::rest::{LATER, TO_REST, length_ms};
 use super::scopes::in_all;
 use super::steps::Steps;
 use super::tab::Tab;
-use super::{pose, rest, screenshot, steps};
+use super::{pose, rest, steps, survey};
 use crate::load::{BARE_PAGE, Capture, Evidence, Extra, Fault, Keep, Pose, Shot};
-
-/// The screens of a run of stretches, each with the seconds that had passed. Stretches with nothing to do have none.
-type Looks = Vec<(u32, Shot)>;
-
-/// Those that show something that neither the look before does, nor `end`.
-fn passing<'a>(looks: &'a Looks, end: Option<&'a (u32, Shot)>) -> impl Iterator<Item = Shot> {
-    let last = end.map(|(_, shot)| &shot.facts);
-    looks.array_windows().filter_map(move |[(_, before), (seconds, shot)]| {
-        let is_new = shot.facts != before.facts && Some(&shot.facts) != last;
-        is_new.then(|| Shot { name: format!("page {seconds} s later"), ..shot.clone() })
-    })
-}
 
 /// Takes the page through its case, and adds each pose to the load's record, with the page at rest if the case is judged so.
 pub(super) async fn capture_case(tab: &Tab<'_>, capture: Capture) -> Result<(), Fault> {
@@ -29,9 +18,15 @@ pub(super) async fn capture_case(tab: &Tab<'_>, capture: Capture) -> Result<(), 
     for _ in case.poses() {
         steps.next_pose().await?;
         let began = tab.watch.borrow().elapsed_ms;
-        let pose = take_pose(tab, capture).await?;
-        tab.note(|record| record.poses.push(pose));
+        let mut pose = take_pose(tab, capture).await?;
+        tab.watch.send_modify(|watch| {
+            pose.shots.append(&mut watch.watched);
+            watch.record.poses.push(pose);
+        });
         capture_ms = tab.watch.borrow().elapsed_ms - began;
+        if !case.steps.is_empty() {
+            survey::look_around(tab).await?;
+        }
     }
     steps.finish().await?;
     if case.is_judged_at_rest() {
@@ -40,7 +35,7 @@ pub(super) async fn capture_case(tab: &Tab<'_>, capture: Capture) -> Result<(), 
         let late = take_pose(tab, capture).await?;
         tab.note(|record| record.poses.iter_mut().for_each(|pose| *pose = late.clone().after(pose)));
     }
-    Ok(())
+    survey::finish(tab).await
 }
 
 async fn take_pose(tab: &Tab<'_>, Capture { keep, reads, extra }: Capture) -> Result<Pose, Fault> {
@@ -68,34 +63,20 @@ async fn record_at_rest(tab: &Tab<'_>, capture: Capture, capture_ms: f64) -> Res
         return Ok(());
     }
     let looks = look_through(tab, &TO_REST).await?;
-    let mut shots = Vec::from_iter(passing(&looks, looks.last()));
+    let mut shots = Vec::from_iter(passing(&looks, looks.last(), "later"));
     rest::note_if_restless(tab).await?;
     let mut rest = take_pose(tab, capture).await?;
     // Long frames cost a scene that simulates too much.
     if rest.drawn().all(|canvas| !canvas.is_gpu()) {
-        shots.extend(passing(&look_through(tab, &LATER).await?, None));
+        shots.extend(passing(&look_through(tab, &LATER).await?, None, "later"));
         if steps::start_up(tab).await?.drawn > rest.drawn().count() {
             rest = take_pose(tab, capture).await?.after(&rest);
         }
     }
-    shots.iter_mut().for_each(|shot| drop(shot.pixels.take_if(|_| capture.keep == Keep::Checksums)));
+    shots.iter_mut().for_each(|shot| drop(shot.packed.take_if(|_| capture.keep == Keep::Checksums)));
     tab.watch.send_modify(|watch| {
         watch.record.poses.last_mut().into_iter().for_each(|last| last.shots.append(&mut shots));
         watch.record.rest = Some(rest);
     });
     Ok(())
-}
-
-async fn look_through(tab: &Tab<'_>, stretches: &[Stretch]) -> Result<Looks, Fault> {
-    // Under some seeds a screen would be kept, and under others not.
-    let is_watched = !tab.view.case.stochastic && rest::is_due_within(tab, length_ms(stretches)).await?;
-    let look = async |seconds, is_due: bool| match is_watched && is_due {
-        true => Ok::<_, Fault>(screenshot::glance(tab).await?.map(|shot| (seconds, shot))),
-        false => Ok(None),
-    };
-    let mut looks = Vec::from_iter(look(0, true).await?);
-    for stretch in stretches {
-        looks.extend(look(stretch.seconds, rest::pass(tab, stretch).await?).await?);
-    }
-    Ok(looks)
 }

@@ -47,7 +47,7 @@ pub trait Browser: Send + Sync {
 pub trait Page: Send + Sync {
     fn main_frame(&self) -> &str;
     fn scope(&self) -> Arc<dyn Scope>;
-    /// Hands on each event of the page and its workers, before any later answer. Dialogs are dismissed.
+    /// Hands on each event of the page and its workers, before any later answer. It answers dialogs.
     fn listen(&self, audience: Audience);
     /// Turns its events on, and sets the device.
     async fn prepare(&self, emulate: &Emulate, viewport: Viewport) -> Result<(), Fault>;
@@ -93,8 +93,18 @@ pub trait Scope: Debug + Send + Sync {
     async fn evaluate(&self, expression: &str) -> Result<Value, Fault>;
     /// The bytes of its objects and their buffers, once the garbage is collected.
     async fn heap_bytes(&self) -> Result<f64, Fault>;
+    /// Has it note which functions run from now on.
+    async fn start_coverage(&self) -> Result<(), Fault>;
+    /// For each script that has run since the last call, its own span and those of its functions.
+    async fn coverage(&self) -> Result<Vec<Vec<Covered>>, Fault>;
     /// The bytes of the Blob that an expression gives.
     async fn read_blob(&self, expression: &str, len: usize) -> Result<Vec<u8>, Fault>;
+}
+
+/// In UTF-16 code units. A function inside one that has not run may be left out.
+pub struct Covered {
+    pub span: std::ops::Range<u32>,
+    pub has_run: bool,
 }
 
 /// Who hears one page and its workers, and what runs first in each of those.
@@ -102,6 +112,10 @@ pub trait Scope: Debug + Send + Sync {
 pub struct Audience {
     pub hear: Arc<dyn Fn(PageEvent) + Send + Sync>,
     pub worker_script: Arc<dyn Fn() -> String + Send + Sync>,
+    /// Each worker notes which functions run.
+    pub covers: bool,
+    /// The answer to `confirm` and `prompt`.
+    pub confirms: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -218,6 +232,7 @@ pub struct Request {
     pub loader: String,
     pub resource: Resource,
     pub content: Content,
+    pub is_get: bool,
 }
 
 /// What a request is for.

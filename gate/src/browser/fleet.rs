@@ -137,6 +137,7 @@ impl Backend for Fleet {
         spec: LoadSpec<'_>,
         budget: &MemoryBudget,
     ) -> Result<LoadRecord> {
+        let _exploring = view.is_added().then(|| self.replies.exploring.clone());
         let record = match self.open(side, view, spec, budget).await? {
             Ok(tab) => {
                 let stopped = tasks::perform(&tab).await.err();

@@ -1,7 +1,7 @@
 //! Fills a `LoadRecord` from a real browser.
 //!
 //! Each module is one job, done on a `Tab`, and uses only those before it: `watch` and `tab`; `probe` and `scopes`;
-//! `screenshot`, `buffers` and `idle`; `clock`; `rest` and `steps`; `pose` and `measure`; `tasks`; `fleet`. All of them
+//! `screenshot`, `buffers` and `idle`; `clock`; `rest`, `looks` and `steps`; `pose`, `survey` and `measure`; `tasks`; `fleet`. All of them
 //! see a browser through `driver`, which `chrome` implements.
 
 mod animations;
@@ -16,6 +16,7 @@ mod fleet;
 mod idle;
 mod keys;
 mod live;
+mod looks;
 mod measure;
 mod navigate;
 mod pose;
@@ -30,6 +31,7 @@ mod screenshot;
 mod steps;
 mod stitch;
 mod strips;
+mod survey;
 mod tab;
 mod tab_pool;
 mod tasks;

@@ -12,10 +12,16 @@ use crate::load::{Fault, Task};
 
 pub(super) async fn prepare(tab: &Tab<'_>) -> Result<(), Fault> {
     let (heard, clock, settings) = (tab.watch.clone(), tab.watch.subscribe(), settings(tab));
+    let covers = tab.lookout().is_some_and(|lookout| !lookout.functions.is_empty());
     tab.page.listen(Audience {
         hear: Arc::new(move |event| heard.send_modify(|watch| watch.hear(event))),
         worker_script: Arc::new(move || worker_script(&settings.for_worker(clock.borrow().elapsed_ms))),
+        covers,
+        confirms: tab.view.case.emulate.confirm,
     });
+    if covers {
+        tab.guarded(tab.page.scope().start_coverage()).await?;
+    }
     tab.guarded(tab.page.prepare(&tab.view.case.emulate, tab.view.viewport)).await?;
     if !matches!(tab.spec.task, Task::Visit(_)) {
         tab.guarded(tab.page.freeze_animations()).await?;
@@ -27,7 +33,7 @@ pub(super) async fn prepare(tab: &Tab<'_>) -> Result<(), Fault> {
 }
 
 fn settings(tab: &Tab<'_>) -> Settings {
-    Settings::new(&tab.view.case, tab.spec, tab.side.scaling.clone())
+    Settings::new(tab.view, tab.spec, tab.side.scaling.clone())
 }
 
 /// Loads the view's path. Preset storage is set for the first document only, so that later ones find what the page left

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use super::driver::Scope;
 use super::protocol::{
-    Followed, Framing, Held, Idle, Label, Listing, Settings, Showing, StartUp, Stepped, Subject, WorkTime,
+    Followed, Framing, Held, Idle, Label, Listing, Settings, Showing, StartUp, Stepped, Subject, Wanted,
+    WorkTime,
 };
 use super::tab::Tab;
-use crate::load::{Fault, FrameTiming, ShaderValue, Snapshot};
+use crate::load::{Fault, FrameTiming, Scene, ShaderValue, Sighting, Snapshot};
 
 /// The probe, in an expression.
 pub(super) const PROBE: &str = "globalThis[Symbol.for('ground-gate')]";
@@ -117,6 +118,11 @@ calls!(of_the_page = PageProbe {
     is_visible = isVisible(selector: &str) -> bool;
     /// Scrolls a visible match into view, and gives its centre.
     locate = locate(selector: &str, for_pointer: bool) -> Option<[f64; 2]>;
+    /// Each says whether there was such an element.
+    focus = focus(selector: &str) -> bool;
+    show = show(selector: &str) -> bool;
+    /// With an answer for each spot. It changes nothing.
+    survey = survey(wanted: &Wanted) -> (Scene, Vec<Option<Sighting>>);
     scroll_to = scrollTo(left: f64, top: f64) -> ();
     scroll_rested = scrollRested() -> ();
     resized = resized(width: u32, height: u32) -> ();

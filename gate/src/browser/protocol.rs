@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 
 use ground_gate_reports::{Elements, Format, Gap, Problem, Wait};
-use ground_gate_scenes::{Case, Feature};
+use ground_gate_scenes::{Feature, View};
 use ground_gate_server::STILL_SVG;
 use serde::{Deserialize, Serialize};
 
 use crate::load::{
-    Canvas, Extra, LoadSpec, Milestone, Questions, Random, Rect, Role, Scaling, Scrolling, Task,
+    Canvas, Extra, LoadSpec, Milestone, Questions, Random, Rect, Role, Scaling, Scrolling, Spot, Task,
 };
 
 #[derive(Clone, Serialize)]
@@ -33,6 +33,8 @@ pub struct Settings {
     pub explains: bool,
     pub live: bool,
     weighs: bool,
+    /// The gate added this view, and opens no other window in it.
+    explores: bool,
     masks: Vec<String>,
     hide: Vec<String>,
     remove: Vec<String>,
@@ -61,13 +63,13 @@ impl Settings {
     }
 
     pub fn new(
-        case: &Case,
+        view: &View,
         spec @ LoadSpec { task, random, .. }: LoadSpec,
         scaling: Option<Scaling>,
     ) -> Self {
         let asks =
             |test: fn(&Questions) -> bool| matches!(task, Task::Answer(poses) if poses.iter().any(test));
-        let emulate = case.emulate.clone();
+        let (case, emulate) = (&view.case, view.case.emulate.clone());
         let buffers = case.buffers.iter().cloned();
         Self {
             hidden: emulate.hidden,
@@ -84,6 +86,7 @@ impl Settings {
             explains: spec.has(Extra::Evidence),
             live: matches!(task, Task::Visit(_)),
             weighs: matches!(task, Task::LongRun),
+            explores: view.is_added(),
             masks: case.masks.clone(),
             hide: case.hide.clone(),
             remove: case.remove.clone(),
@@ -305,4 +308,16 @@ pub struct StartUp {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Followed {
     pub error: Option<String>,
+}
+
+/// What the probe needs for a survey.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Wanted {
+    pub spots: Vec<Spot>,
+    pub characters: String,
+    pub unshared: Vec<String>,
+    /// What the case captures.
+    pub full_page: bool,
+    pub element: Option<String>,
 }

@@ -13,7 +13,7 @@ use crate::load::Fault;
 /// A run of long frames, and the seconds, rounded, that have passed at its end.
 pub(super) struct Stretch {
     pub seconds: u32,
-    frames_ms: &'static [f64],
+    pub frames_ms: &'static [f64],
 }
 
 /// These bring a page to rest. Most frames are under half a second, which animation libraries take for a stall.

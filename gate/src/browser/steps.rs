@@ -9,11 +9,13 @@ use super::probe::probe;
 use super::protocol::StartUp;
 use super::scopes::{in_all, unless_navigated};
 use super::tab::Tab;
-use super::{clock, idle, keys, navigate, rest};
+use super::{clock, idle, keys, looks, navigate, rest};
 use crate::load::Fault;
 
 /// Frames that a step is waited for: 30 virtual seconds.
 const STEP_TIMEOUT_FRAMES: u32 = 1800;
+/// In an added view, whose steps name only what was there when the gate looked.
+const ADDED_TIMEOUT_FRAMES: u32 = 120;
 /// Frames that a page gets to draw its first canvas: 10 virtual seconds.
 const START_UP_FRAMES: u32 = 600;
 const DRAG_FRAMES: u32 = 8;
@@ -131,11 +133,11 @@ async fn take(tab: &Tab<'_>, step: &Step) -> Result<(), Fault> {
         }
         Step::WaitFor(selector) => {
             let visible = async || Ok(probe(tab).is_visible(selector).await?.then_some(()));
-            return until(tab, &format!("{selector} to be visible"), visible).await;
+            return until(tab, (&format!("{selector} to be visible"), STEP_TIMEOUT_FRAMES), visible).await;
         }
         Step::WaitUntil(expression) => {
             let holds = format!("(async () => Boolean(await (\n{expression}\n)))().catch(() => false)");
-            return until(tab, expression, async || {
+            return until(tab, (expression, STEP_TIMEOUT_FRAMES), async || {
                 Ok(probe(tab).evaluate::<bool>(&holds).await?.then_some(()))
             })
             .await;
@@ -156,6 +158,20 @@ async fn take(tab: &Tab<'_>, step: &Step) -> Result<(), Fault> {
             let at = locate(tab, target, true).await?;
             tab.guarded(tab.page.mouse(Mouse::Move, at)).await?
         }
+        Step::Press(target) => {
+            let at = locate(tab, target, true).await?;
+            pointer(tab, Mouse::Move, at).await?;
+            pointer(tab, Mouse::Press, at).await?;
+        }
+        Step::Focus(selector) => {
+            let focused = async || Ok(probe(tab).focus(selector).await?.then_some(()));
+            until(tab, (&format!("{selector} to take the focus"), element_timeout(tab)), focused).await?;
+        }
+        Step::Show(selector) => {
+            let shown = async || Ok(probe(tab).show(selector).await?.then_some(()));
+            until(tab, (&format!("{selector} to be in the page"), element_timeout(tab)), shown).await?;
+        }
+        Step::Watch(seconds) => return looks::watch(tab, *seconds).await,
         Step::Drag { from, to, frames } => drag(tab, from, to, frames.unwrap_or(DRAG_FRAMES).max(1)).await?,
         Step::Wheel { at, by } => {
             let at = locate(tab, at, false).await?;
@@ -183,10 +199,14 @@ async fn take(tab: &Tab<'_>, step: &Step) -> Result<(), Fault> {
     clock::frames(tab, 1, None).await
 }
 
+fn element_timeout(tab: &Tab<'_>) -> u32 {
+    if tab.view.is_added() { ADDED_TIMEOUT_FRAMES } else { STEP_TIMEOUT_FRAMES }
+}
+
 /// Steps frames until `look` finds something.
 async fn until<T>(
     tab: &Tab<'_>,
-    what: &str,
+    (what, most): (&str, u32),
     look: impl AsyncFn() -> Result<Option<T>, Fault>,
 ) -> Result<T, Fault> {
     let mut waited = 0;
@@ -194,10 +214,10 @@ async fn until<T>(
         if let Some(found) = idle::settled(tab, look()).await?.flatten() {
             return Ok(found);
         }
-        if waited >= STEP_TIMEOUT_FRAMES {
-            return Err(Fault::Page(format!("waited 30 virtual seconds for {what}")));
+        if waited >= most {
+            return Err(Fault::Page(format!("waited {} virtual seconds for {what}", most / 60)));
         }
-        waited += clock::advance(tab, STEP_TIMEOUT_FRAMES - waited, None).await?;
+        waited += clock::advance(tab, most - waited, None).await?;
     }
 }
 
@@ -208,7 +228,7 @@ async fn locate(tab: &Tab<'_>, target: &Target, for_pointer: bool) -> Result<[f6
     };
     let state = if for_pointer { "visible, enabled and uncovered" } else { "visible" };
     let look = async || probe(tab).locate(selector, for_pointer).await;
-    let at = until(tab, &format!("{selector} to be {state}"), look).await?;
+    let at = until(tab, (&format!("{selector} to be {state}"), element_timeout(tab)), look).await?;
     // It may have been scrolled into view.
     settle(tab).await.map(|()| at)
 }
@@ -250,7 +270,8 @@ async fn follow(tab: &Tab<'_>, script: &str) -> Result<(), Fault> {
         return Ok(());
     }
     settle(tab).await?;
-    let followed = until(tab, "its promise", async || probe(tab).followed().await).await?;
+    let followed =
+        until(tab, ("its promise", STEP_TIMEOUT_FRAMES), async || probe(tab).followed().await).await?;
     followed.error.map_or(Ok(()), |error| Err(Fault::Page(format!("its promise rejected: {error}"))))
 }
 

@@ -10,7 +10,7 @@ use tokio::time::sleep;
 use super::driver::{Page, Scope};
 use super::timeout;
 use super::watch::Watch;
-use crate::load::{Fault, LoadRecord, LoadSpec, MemoryBudget, Side};
+use crate::load::{Fault, LoadRecord, LoadSpec, Lookout, MemoryBudget, Side, Task};
 
 pub struct Tab<'a> {
     pub(super) view: &'a View,
@@ -43,6 +43,12 @@ impl Tab<'_> {
     /// Copies, so that the watch is not held while they are asked.
     pub(super) fn awake_scopes(&self) -> Vec<Arc<dyn Scope>> {
         self.watch.borrow().awake().cloned().collect()
+    }
+
+    /// Only a plain capture has one.
+    pub(super) fn lookout(&self) -> Option<&Lookout> {
+        let is_plain = matches!(self.spec.task, Task::Capture(capture) if capture.extra.is_none());
+        self.side.lookout.as_deref().filter(|_| is_plain)
     }
 
     pub(super) fn note(&self, change: impl FnOnce(&mut LoadRecord)) {

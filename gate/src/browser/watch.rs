@@ -13,13 +13,14 @@ use super::Replies;
 use super::driver::{Content, PageEvent, Request, Resource, Scope};
 use super::protocol::Told;
 use super::replies::host_of;
-use crate::load::{Fault, FrameRate, LoadRecord, LoadSpec, Milestone, Svg};
+use crate::load::{Fault, FrameRate, LoadRecord, LoadSpec, Milestone, Refused, Shot, Svg};
 
 /// The most different problems that are kept of one load. One more makes it INCOMPLETE.
 const MOST_PROBLEMS: usize = 1000;
 /// A page that asks for one path so many times in a row, within one frame, is never going to stop.
 const MOST_IN_A_ROW: u32 = 100;
 const MOST_BLOCKED: usize = 200;
+const MOST_REQUESTED: usize = 10_000;
 /// The most characters kept of a problem or a URL.
 const LONGEST_TEXT: usize = 2000;
 /// What the browser calls a request that the gate has failed, as no recorded answer is for it.
@@ -66,6 +67,10 @@ pub struct Watch {
     pub milestones: Vec<Milestone>,
     /// The PNGs of a film since they were last taken, each with the time that it came.
     pub filmed: Vec<(SystemTime, Vec<u8>)>,
+    /// The screens of a `watch` step, for the next pose.
+    pub watched: Vec<Shot>,
+    /// A dialog with an OK has opened.
+    pub has_asked: bool,
     main_frame: String,
     expected_status: Option<u16>,
     ignored: RegexSet,
@@ -199,6 +204,11 @@ impl Watch {
                 self.starts += 1;
             }
             PageEvent::Requested { id, request } => {
+                if request.url.starts_with(ORIGIN) && self.record.requested.len() < MOST_REQUESTED {
+                    self.record
+                        .requested
+                        .extend(short(&request.url).split(['?', '#']).next().map(Into::into));
+                }
                 if self.uploads.contains(&request.url) || request.url == format!("{ORIGIN}/favicon.ico") {
                     return;
                 }
@@ -237,6 +247,7 @@ impl Watch {
                 serde_json::from_str(&json).into_iter().for_each(|told| self.told(told, &from))
             }
             PageEvent::Dialog { kind, message } => {
+                self.has_asked |= kind == "confirm" || kind == "prompt";
                 self.note(Problem::Dialog, &format!("a dialog opened ({kind}): {message}"));
             }
             PageEvent::Filmed { png, .. } => self.filmed.push((SystemTime::now(), png)),
@@ -349,8 +360,17 @@ impl Watch {
         }
     }
 
-    fn note_blocked(&mut self, Request { url, content, .. }: &Request) {
+    fn note_blocked(&mut self, Request { url, content, is_get, resource, .. }: &Request) {
         self.list_as_blocked(url);
+        let (is_data, is_drawn) = (*content == Content::Data, *is_get && *resource != Resource::BrowsersOwn);
+        if let Some(host) = host_of(url).filter(|_| is_drawn && self.record.refused.len() < MOST_BLOCKED) {
+            let url = url.split(|c| c == '#' || is_data && c == '?').next().unwrap_or(url);
+            self.record.refused.insert(Refused {
+                url: url.chars().take(LONGEST_TEXT).collect(),
+                host,
+                is_data,
+            });
+        }
         let hosts = match content {
             Content::Script => &mut self.record.refused_scripts,
             Content::Data => &mut self.record.refused_data,

@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
-use ground_gate_reports::{Report, Side, Verdict, ViewRow, load, plain};
+use ground_gate_reports::{Edit, Report, Side, Verdict, ViewRow, load, plain};
 use ground_gate_scenes::{ViewName, unknown_name};
 
 use super::flags;
 use crate::build::{Cache, Repo, WORKTREE};
 use crate::judge::{Allowance, view};
-use crate::run::is_named;
+use crate::run::{is_edit_named, is_named};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
-    /// Cases, views and pages, by name or glob [default: every change that failed]
+    /// Cases, views and pages, by name or glob [default: every change that failed, and every unseen edit]
     #[arg(value_delimiter = ',', value_name = "NAME")]
     names: Vec<String>,
     /// A report.json, or its folder [default: that of the last run in this repository]
@@ -105,7 +105,11 @@ fn items(report: &Report, accepted: &[&ViewRow]) -> BTreeSet<String> {
         && options.shard.is_none();
     let names = BTreeSet::from_iter(accepted.iter().map(|row| &row.name));
     let partly = BTreeSet::from_iter(
-        report.views.iter().filter(|row| !names.contains(&row.name)).map(|row| &row.case),
+        report
+            .views
+            .iter()
+            .filter(|row| !names.contains(&row.name) && (row.added.is_none() || row.verdict != Verdict::Pass))
+            .map(|row| &row.case),
     );
     let name = |row: &&ViewRow| {
         as_item(if is_whole_run && !partly.contains(&row.case) { &row.case } else { &row.name })
@@ -133,9 +137,14 @@ pub async fn run(args: Args) -> Result<Verdict> {
     let failed = Vec::from_iter(report.views.iter().filter(|row| row.verdict == Verdict::Fail));
     let names = flags::names(&args.names);
     let wanted = Vec::from_iter(names.iter().map(|name| ViewName::new(name)));
-    if let Some((name, _)) =
-        names.iter().zip(&wanted).find(|(_, name)| !failed.iter().any(|row| is_named(row, name)))
-    {
+    let is_wanted =
+        |edit: &&Edit| wanted.is_empty() || wanted.iter().any(|name| is_edit_named(edit, name, &report));
+    let unseen = Vec::from_iter(report.open_edits().filter(is_wanted));
+    let names_nothing = |name: &ViewName| {
+        !failed.iter().any(|row| is_named(row, name))
+            && !unseen.iter().any(|edit| is_edit_named(edit, name, &report))
+    };
+    if let Some((name, _)) = names.iter().zip(&wanted).find(|(_, name)| names_nothing(name)) {
         bail!(
             "{}",
             unknown_name("failed view", name, BTreeSet::from_iter(failed.iter().map(|row| &*row.name)))
@@ -149,13 +158,19 @@ pub async fn run(args: Args) -> Result<Verdict> {
         let why = row.reasons.first().map_or("", String::as_str);
         println!("{}", plain(&format!("No declaration excuses {}: {why}", row.name)));
     }
-    ensure!(!accepted.is_empty(), "the report has no failed change that a declaration would excuse");
+    ensure!(
+        accepted.len() + unseen.len() > 0,
+        "the report has no failed change that a declaration would excuse"
+    );
     ensure_judged(&repo, &report)?;
 
-    let trailers =
-        Vec::from_iter(items(&report, &accepted).iter().map(|item| format!("Gate-Intended: {item}")));
-    let subject =
-        format!("Accept the change in {} view{}", accepted.len(), if accepted.len() == 1 { "" } else { "s" });
+    let items = items(&report, &accepted).into_iter().chain(unseen.iter().map(|edit| edit.name.clone()));
+    let trailers = Vec::from_iter(items.map(|item| format!("Gate-Intended: {item}")));
+    let counted = |count: usize, start: &str, noun: &str| {
+        (count > 0).then(|| format!("{start}{count} {noun}{}", if count == 1 { "" } else { "s" }))
+    };
+    let parts = [counted(accepted.len(), "the change in ", "view"), counted(unseen.len(), "", "unseen edit")];
+    let subject = format!("Accept {}", Vec::from_iter(parts.into_iter().flatten()).join(", and "));
     commit(repo.root(), &format!("{subject}\n\n{}\n", trailers.join("\n")))?;
     println!("Committed \"{subject}\":");
     trailers.iter().for_each(|trailer| println!("  {}", plain(trailer)));

@@ -13,7 +13,7 @@ use ground_gate_scenes::{ViewName, unknown_name};
 use super::flags;
 use crate::judge::perf::judge_row;
 use crate::judge::{Allowance, view};
-use crate::run::is_named;
+use crate::run::{declare_edits, is_named};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -70,7 +70,10 @@ pub async fn run(args: Args) -> Result<Verdict> {
 }
 
 fn judge_views(report: &mut Report, class: Option<Class>, intended: Option<Vec<String>>) -> Result<()> {
-    let Report { views, options, base_options, .. } = report;
+    if let Some(names) = &intended {
+        declare_edits(report, &Vec::from_iter(names.iter().map(String::as_str)));
+    }
+    let Report { views, edits, options, base_options, .. } = report;
     let before = options.class;
     if let Some(class) = class {
         (options.class, options.class_from) = (class, "--class".into());
@@ -79,6 +82,7 @@ fn judge_views(report: &mut Report, class: Option<Class>, intended: Option<Vec<S
         let unknown = names.iter().find(|name| {
             let name = ViewName::new(name);
             views.iter().all(|row| !is_named(row, &name))
+                && edits.iter().all(|it| !name.is_any_of(&[&it.name], None))
         });
         if let Some(name) = unknown {
             bail!(

@@ -5,7 +5,9 @@ mod cells;
 mod extent;
 pub mod gpu;
 pub mod page;
+mod places;
 
 pub use aligned::aligned;
 pub use cells::Cells;
 pub use extent::extent;
+pub use places::Places;

@@ -31,9 +31,9 @@ pub struct Certificate {
 /// Certifies the pose at `index`. A check bounds the candidate alone, so it does not need the base to have been seen.
 pub fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> Certificate {
     let (base, candidate) = (loads.base.pose(index), loads.candidate.pose(index));
-    let mut reasons = went_wrong(loads, loads.candidate);
+    let mut reasons = went_wrong(loads, loads.candidate, view);
     if let Some(again) = loads.again.filter(|_| reasons.is_empty()) {
-        reasons = went_wrong(loads, again);
+        reasons = went_wrong(loads, again, view);
     }
     let of_base =
         if suite == Suite::Checks { Vec::new() } else { unsound_base(loads, index, candidate.is_some()) };
@@ -64,10 +64,12 @@ pub fn certify(loads: Loads, view: &View, index: usize, suite: Suite) -> Certifi
 }
 
 /// What went wrong in a load of the candidate, whatever it drew.
-fn went_wrong(loads: Loads, candidate: &LoadRecord) -> Vec<Reason> {
+fn went_wrong(loads: Loads, candidate: &LoadRecord, view: &View) -> Vec<Reason> {
     let bases = || [Some(loads.base), loads.control].into_iter().flatten();
     let errors = candidate.problems.iter().filter(|(problem, _)| *problem == Problem::Error);
     let new = problems::new(candidate, bases());
+    // What an added view finds wrong in the base too is not the candidate's doing.
+    let errors = errors.filter(|noted| !view.is_added() || new.contains(noted));
     let (hosts, old_hosts) = (candidate.refused_hosts(), loads.base.refused_hosts());
     let errors = errors.map(|noted @ (_, text)| {
         // An error that is new, where the same hosts were refused before, is the candidate's own.

@@ -25,7 +25,7 @@ pub use class::{Allowance, breaches};
 pub use local::local;
 pub use pairing::{Paired, pair, pair_unscored};
 pub use policy::Policy;
-pub use problems::has_new_problems;
+pub use problems::{has_gone_wrong, has_new_problems};
 pub use score::{marks, score, score_portably};
 pub use tally::Mark;
 pub use tile::distance;

@@ -87,6 +87,11 @@ pub fn new<'a, 'b>(
     candidate.problems.iter().filter(|noted| new.contains(noted)).collect()
 }
 
+/// Whether anything went wrong in the candidate, and not in the base.
+pub fn has_gone_wrong(candidate: &LoadRecord, base: &LoadRecord) -> bool {
+    candidate.stopped.is_some() || !new(candidate, std::iter::once(base)).is_empty()
+}
+
 /// Whether the candidate has a problem that counts only where it is new, and that `base` has not.
 pub fn has_new_problems(candidate: &LoadRecord, base: &LoadRecord) -> bool {
     new(candidate, std::iter::once(base)).iter().any(|(problem, _)| *problem != Problem::Error)

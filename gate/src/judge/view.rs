@@ -6,7 +6,7 @@ use ground_gate_scenes::{Suite, View};
 use super::certify::{Certificate, Loads, certify};
 use super::class::Allowance;
 use super::{pairing, problems};
-use crate::load::LoadRecord;
+use crate::load::{LoadRecord, Pose};
 
 /// The most problems that become notes.
 const MOST_NOTED: usize = 20;
@@ -31,6 +31,7 @@ pub fn unjudged(view: &View, index: usize) -> ViewRow {
         drawn_smaller: !view.name.split(' ').any(|word| word == view.viewport.to_string()),
         matrix: view.matrix.clone(),
         page: view.case.page().map(Page::new),
+        added: view.is_added().then(|| view.as_case()),
         ..ViewRow::default()
     }
 }
@@ -51,6 +52,8 @@ pub fn row(loads: Loads, view: &View, index: usize, buffers: Vec<BufferRow>) -> 
         row.scrolling = old.changes(new);
     }
     row.title = (base.title != candidate.title).then(|| [base.title.clone(), candidate.title.clone()]);
+    let spaces = [base, candidate].map(Pose::colour_spaces);
+    row.colour_spaces = (spaces[0] != spaces[1]).then_some(spaces);
     if row.differs() && !view.case.stochastic {
         row.first_diverged = pairing::first_diverged(base, candidate);
         let again = loads.again.and_then(|again| again.pose(index)).filter(|_| comparable);
@@ -101,6 +104,7 @@ pub fn add_rest(row: &mut ViewRow, rest: ViewRow, moved: bool) {
         row.scrolling = rest.scrolling;
     }
     row.title = row.title.take().or(rest.title);
+    row.colour_spaces = row.colour_spaces.take().or(rest.colour_spaces);
     if !moved {
         return;
     }
@@ -190,6 +194,7 @@ pub fn settle(row: &mut ViewRow, allowance: Allowance) {
                 | Reason::FrameDiffers { .. }
                 | Reason::Scrolls { .. }
                 | Reason::Title { .. }
+                | Reason::ColourSpaces { .. }
                 | Reason::BrokenLinks { .. }
                 | Reason::Leaves { .. }
                 | Reason::PastIntended { .. }
@@ -225,6 +230,8 @@ pub fn settle(row: &mut ViewRow, allowance: Allowance) {
             }),
         );
         row.because.extend(row.title.clone().map(|[base, candidate]| Reason::Title { base, candidate }));
+        let spaces = row.colour_spaces.clone();
+        row.because.extend(spaces.map(|[base, candidate]| Reason::ColourSpaces { base, candidate }));
         let to = row.broken_links.clone();
         row.because.extend((!to.is_empty()).then_some(Reason::BrokenLinks { to }));
         row.because.extend(row.scrolling.iter().map(|&change| Reason::Scrolls { change }));
@@ -286,6 +293,7 @@ fn remedy(row: &ViewRow, allowance: Allowance) -> Remedy {
             && row.first_differing_frame.is_none()
             && row.scrolling.is_empty()
             && row.title.is_none()
+            && row.colour_spaces.is_none()
             && row.broken_links.is_empty()
     });
     let name = row.page.as_ref().map_or(&row.case, |page| &page.url);

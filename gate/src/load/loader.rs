@@ -1,7 +1,7 @@
 //! Loads a view, and again where the first try says nothing about the page.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -12,6 +12,7 @@ use super::memory_budget::MemoryBudget;
 use super::record::LoadRecord;
 use super::side::Side;
 use super::spec::{LoadSpec, Svg};
+use super::survey::Survey;
 use crate::events::{Event, Listener};
 
 /// What takes one try at a load: real browsers, or a fake in tests.
@@ -37,6 +38,8 @@ pub struct Loader<'a, B: ?Sized = dyn Backend> {
     pub budget: MemoryBudget,
     /// URLs outside the builds that any page asked for.
     pub blocked: RefCell<BTreeSet<String>>,
+    /// By the name of a view, what its first load on a side with a lookout found.
+    pub surveys: RefCell<BTreeMap<String, Survey>>,
     pub backend: B,
 }
 
@@ -47,6 +50,7 @@ impl<'a, B> Loader<'a, B> {
             jobs,
             budget: MemoryBudget::new(megabytes, jobs),
             blocked: RefCell::default(),
+            surveys: RefCell::default(),
             backend,
         }
     }
@@ -56,7 +60,7 @@ impl<B: Backend + ?Sized> Loader<'_, B> {
     pub async fn load(&self, side: &Side, view: &View, mut spec: LoadSpec<'_>) -> Result<LoadRecord> {
         let (mut retried, mut stuck) = (false, None);
         loop {
-            let record = self.backend.attempt(side, view, spec, &self.budget).await?;
+            let mut record = self.backend.attempt(side, view, spec, &self.budget).await?;
             self.blocked.borrow_mut().extend(record.blocked.iter().cloned());
             match (stuck.take(), &record.stopped) {
                 // This load was only to find where the first was stuck.
@@ -70,7 +74,12 @@ impl<B: Backend + ?Sized> Loader<'_, B> {
                 }
                 _ if record.needs_svg => spec.svg = Svg::Animated,
                 _ if record.stuck_at.is_some() => (spec.stuck_at, stuck) = (record.stuck_at, Some(record)),
-                _ => return Ok(LoadRecord { retried, ..record }),
+                _ => {
+                    if let Some(survey) = record.survey.take().filter(|_| record.stopped.is_none()) {
+                        self.surveys.borrow_mut().entry(view.name.clone()).or_insert(survey);
+                    }
+                    return Ok(LoadRecord { retried, ..record });
+                }
             }
         }
     }

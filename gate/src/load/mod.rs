@@ -12,6 +12,7 @@ mod shader_values;
 mod side;
 mod snapshot;
 mod spec;
+mod survey;
 mod timing;
 mod turns;
 
@@ -30,5 +31,8 @@ pub use spec::{
     Awaited, Capture, Extra, FrameRate, Keep, LoadSpec, Questions, Random, Reads, Schedule, Svg, TabUse,
     Task, Timed,
 };
+#[cfg(test)]
+pub use survey::{Control, Way};
+pub use survey::{Hider, Lookout, Needs, Place, Refused, Scene, Sight, Sighting, Spot, Survey};
 pub use timing::{FrameTiming, LongRun, Mark, Sample, mean};
 pub use turns::Turns;

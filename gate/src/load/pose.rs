@@ -81,6 +81,13 @@ impl Pose {
         self.canvases.iter().filter(|canvas| canvas.drawn && canvas.feeds)
     }
 
+    /// Those of its visible canvases, in words.
+    pub fn colour_spaces(&self) -> String {
+        let wide =
+            self.drawn().filter(|canvas| canvas.visible).filter_map(|canvas| canvas.colour_space.clone());
+        wide.reduce(|all, space| format!("{all} and {space}")).unwrap_or("srgb".into())
+    }
+
     /// Visible canvases with nothing in them. One with no context counts only on a page that has drawn none.
     pub fn undrawn(&self) -> impl Iterator<Item = &Canvas> {
         let none_drawn = self.drawn().next().is_none();
@@ -103,6 +110,8 @@ pub struct Canvas {
     /// For an element whose canvas went to a worker, what the worker knows it by.
     pub tag: Option<String>,
     pub adapter: Option<String>,
+    /// Its colour space and tone mapping, unless it is plain sRGB.
+    pub colour_space: Option<String>,
     pub visible: bool,
     /// It is visible, or is copied into a canvas that feeds the picture.
     pub feeds: bool,

@@ -9,6 +9,7 @@ use super::fault::Fault;
 use super::milestones::Visit;
 use super::pose::Pose;
 use super::shader_values::ShaderValue;
+use super::survey::{Refused, Survey};
 use super::timing::{LongRun, Sample};
 
 #[derive(Debug, Clone, Default)]
@@ -27,6 +28,11 @@ pub struct LoadRecord {
     /// The hosts of those that were for scripts, and of those that scripts made.
     pub refused_scripts: BTreeSet<String>,
     pub refused_data: BTreeSet<String>,
+    pub refused: BTreeSet<Refused>,
+    /// The paths of the site that it asked for.
+    pub requested: BTreeSet<String>,
+    /// For a side that has a lookout.
+    pub survey: Option<Survey>,
     /// The paths of the site's own stylesheets, and whether each was there.
     pub stylesheets: BTreeMap<String, bool>,
     /// URLs that it asked allowed hosts for.

@@ -8,6 +8,7 @@ use ground_gate_scenes::{Network, Serve};
 use ground_gate_server::{ORIGIN, Server, Site};
 
 use super::shader_values::Scaling;
+use super::survey::Lookout;
 
 #[derive(Clone)]
 pub struct Side {
@@ -15,6 +16,8 @@ pub struct Side {
     pub site: Site,
     /// A number that the probe scales in every load of it.
     pub scaling: Option<Scaling>,
+    /// The edits that each capture of it looks out for.
+    pub lookout: Option<Arc<Lookout>>,
 }
 
 /// The folder `site` as the config serves it. `root` is where its mounts are taken from.
@@ -31,7 +34,7 @@ pub fn hosted(site: &Path, serve: &Serve, root: &Path) -> Site {
 
 impl Side {
     pub async fn serve(site: Site) -> anyhow::Result<Self> {
-        Ok(Self { server: Server::start(site.clone()).await?.into(), site, scaling: None })
+        Ok(Self { server: Server::start(site.clone()).await?.into(), site, scaling: None, lookout: None })
     }
 
     /// The same build, as a visitor on this network gets it.

@@ -26,7 +26,7 @@ struct Story {
 }
 
 /// Every file of a site, by its path from the root.
-pub(super) fn files(root: &Path) -> Result<Vec<PathBuf>> {
+pub fn files(root: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walk(root) {
         let path = entry?.into_path();
@@ -40,7 +40,7 @@ pub(super) fn files(root: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// A file's own URL.
-pub(super) fn url_of(file: &Path) -> String {
+pub fn url_of(file: &Path) -> String {
     let encode = |c: char| match c.is_ascii() {
         true => utf8_percent_encode(&c.to_string(), ESCAPED).to_string(),
         false => c.into(),
@@ -54,7 +54,7 @@ pub(super) fn is_html(file: &Path) -> bool {
 }
 
 /// The URL of each page, as a visitor of GitHub Pages has it, with its file.
-pub(super) fn pages(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
+pub fn pages(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
     let files = files(root)?;
     let (mut pages, mut storybooks) = (BTreeMap::new(), Vec::new());
     for frame in files.iter().filter(|file| file.ends_with("iframe.html")) {

@@ -145,8 +145,8 @@ fn base_of(tags: &[StartTag<()>], at: Url) -> Url {
     base.and_then(|href| at.join(&href).ok()).unwrap_or(at)
 }
 
-/// The links that a visitor can follow to the page's own origin, each as it is written and with its path.
-pub(super) fn anchors(html: &[u8], at: &Url) -> Vec<(String, String)> {
+/// The links that a visitor can follow to the page's own origin, each as it is written and with its URL.
+pub(super) fn anchors(html: &[u8], at: &Url) -> Vec<(String, Url)> {
     let tags = tags(html);
     let base = base_of(&tags, at.clone());
     let written = tags.iter().filter(|tag| matches!(tag.name.as_slice(), b"a" | b"area"));
@@ -154,9 +154,22 @@ pub(super) fn anchors(html: &[u8], at: &Url) -> Vec<(String, String)> {
     let written = written.filter_map(|tag| attribute(tag, "href")).filter(|href| !href.contains('{'));
     let own = |href: String| {
         let url = base.join(&href).ok().filter(|url| url.origin() == at.origin())?;
-        Some((href, url.path().into()))
+        Some((href, url))
     };
     written.filter_map(own).collect()
+}
+
+/// What the fragment of a link to a page can name.
+pub(super) struct Parts {
+    pub names: BTreeSet<String>,
+    pub has_script: bool,
+}
+
+pub(super) fn named_parts(html: &[u8]) -> Parts {
+    let tags = tags(html);
+    let names =
+        tags.iter().flat_map(|tag| [attribute(tag, "id"), attribute(tag, "name")]).flatten().collect();
+    Parts { names, has_script: tags.iter().any(|tag| tag.name.as_slice() == b"script") }
 }
 
 /// A page's links within its site. That has the host of `domain`, or the one that the page calls its own.

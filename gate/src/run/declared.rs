@@ -31,6 +31,7 @@ impl Drive<'_> {
         &self,
         part: &Part,
         loader: &Loader<'_, Fleet>,
+        views: &[View],
         rows: &mut [ViewRow],
     ) -> Result<()> {
         let Some((base, cand)) = self.sites.base.site.source.as_ref().zip(self.sites.cand.source.as_ref())
@@ -53,7 +54,7 @@ impl Drive<'_> {
             .iter_mut()
             .filter(|row| row.intended && row.verdict < view::verdict_if(row, false, allowance))
         {
-            let view = part.plan.exact.iter().find(|view| view.order == row.order).expect("a row has a view");
+            let view = views.iter().find(|view| view.order == row.order).expect("a row has a view");
             let mut declaring = Vec::from_iter(
                 (0..names.len())
                     .filter(|&at| is_named(row, &names[at]) || names[at].is_any_of(&[&view.name], None))
@@ -126,7 +127,8 @@ impl Drive<'_> {
         );
         views.dedup_by_key(|view| view.order);
         let policy = &part.policy.with_nothing_intended();
-        let against = Against { reference: &reference, pages: &pages, policy, name: "since declared" };
+        let against =
+            Against { reference: &reference, pages: &pages, policy, lookout: None, name: "since declared" };
         let outcome = self.exact(part, loader, against, &views).await?;
         let mut rows = BTreeMap::from_iter(outcome.rows.into_iter().map(|row| (row.name.clone(), row)));
         unproven.retain_mut(|it| {

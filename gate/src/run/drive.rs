@@ -1,6 +1,7 @@
 //! Takes the builds through the suites, under one config.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use ground_gate_reports::Report;
@@ -15,9 +16,10 @@ use super::sites::{Reference, Sites};
 use super::{Request, machine};
 use crate::browser::Fleet;
 use crate::build::Trailers;
+use crate::edits::Edits;
 use crate::events::Event;
 use crate::judge::Policy;
-use crate::load::{Loader, Side, hosted};
+use crate::load::{Loader, Lookout, Side, hosted};
 use crate::pages::Pages;
 use crate::suites::checks::{self, Observations, Subject};
 use crate::suites::exact::memory::{self, Memory, Setting};
@@ -37,6 +39,8 @@ pub(super) struct Against<'a> {
     pub reference: &'a Reference,
     pub pages: &'a Pages,
     pub policy: &'a Policy,
+    /// What the candidate's loads look out for.
+    pub lookout: Option<Arc<Lookout>>,
     /// For the progress lines.
     pub name: &'a str,
 }
@@ -68,7 +72,7 @@ impl Drive<'_> {
         Ok(report)
     }
 
-    async fn serve(&self, part: &Part, site: &Path) -> Result<Side> {
+    pub async fn serve(&self, part: &Part, site: &Path) -> Result<Side> {
         Side::serve(hosted(site, &part.config.serve, self.builder.project.root())).await
     }
 
@@ -80,22 +84,24 @@ impl Drive<'_> {
         report: &mut Report,
     ) -> Result<Vec<Observations>> {
         let (Sites { base, cand, .. }, plan) = (self.sites, &part.plan);
-        let exact = self
-            .exact(
-                part,
-                loader,
-                Against { reference: base, pages: &part.pages, policy: &part.policy, name: "exact" },
-                &plan.exact,
-            )
-            .await?;
+        let edits = self.find_edits(part).await?;
+        let lookout = edits.as_ref().and_then(Edits::lookout);
+        let against =
+            Against { reference: base, pages: &part.pages, policy: &part.policy, lookout, name: "exact" };
+        let (mut exact, mut views) =
+            (self.exact(part, loader, against, &plan.exact).await?, plan.exact.clone());
+        if let Some(edits) = &edits {
+            views.extend(self.follow((part, loader), edits, &mut exact, report).await?);
+        }
         (report.views, report.sweeps) = (exact.rows, exact.sweeps);
         let unfinished = |case| {
             format!("{case} had a timer still to fire when it was captured: what follows was not seen.")
         };
         report.not_verified.extend(exact.unfinished.iter().map(unfinished));
         if self.request.flags.intended.is_none() {
-            self.hold_to_declarations(part, loader, &mut report.views).await?;
+            self.hold_to_declarations(part, loader, &views, &mut report.views).await?;
         }
+        self.excuse_edits(part, report)?;
 
         let (old, new) =
             (self.serve(part, base.compared()).await?, self.serve(part, &cand.built.site).await?);
@@ -122,13 +128,13 @@ impl Drive<'_> {
         against: Against<'_>,
         views: &[View],
     ) -> Result<Outcome> {
-        let Against { reference, pages, policy, name } = against;
+        let Against { reference, pages, policy, lookout, name } = against;
         (loader.events)(Event::Began {
             stage: name,
             items: views.iter().map(|view| view.case.poses().len()).sum(),
         });
         let base = &self.serve(part, reference.compared()).await?;
-        let cand = &self.serve(part, &self.sites.cand.built.site).await?;
+        let cand = &Side { lookout, ..self.serve(part, &self.sites.cand.built.site).await? };
         let committed = match reference.committed() {
             Some(site) => Some(self.serve(part, site).await?),
             None => None,
@@ -149,6 +155,7 @@ impl Drive<'_> {
             committed: committed.as_ref(),
             pages,
             memories: memories.as_ref(),
+            is_wanted: None,
         };
         let outcome = exact::run(loader, policy, views, builds, self.builder.report_dir).await?;
         memories.iter().flatten().try_for_each(Memory::save).unwrap_or_else(forgo);

@@ -14,6 +14,9 @@ const EARLY_ROUNDS: usize = 5;
 const DEFAULT_CERTIFY: f64 = 0.1;
 
 fn names_view(configs: &[&Config], name: &str) -> bool {
+    if name.starts_with("edit:") || configs.iter().any(|config| config.added_view(name).is_some()) {
+        return true;
+    }
     let name = ViewName::new(name);
     configs
         .iter()
@@ -22,7 +25,7 @@ fn names_view(configs: &[&Config], name: &str) -> bool {
         .any(|view| name.names(&view))
 }
 
-/// Refuses a name in `--intended` that is no case or view.
+/// Refuses a name in `--intended` that is no case, view or edit.
 pub fn check_intended(configs: &[&Config], names: &[String]) -> Result<()> {
     let cases = configs.iter().flat_map(|config| &config.cases).map(|case| &*case.name);
     match names.iter().find(|name| !names_view(configs, name)) {

@@ -1,7 +1,7 @@
 //! What one config judges of a run. The run's own config has a part, and the base's has one for what that leaves out.
 
 use anyhow::Result;
-use ground_gate_reports::{Options, Report, Verdict};
+use ground_gate_reports::{Edit, Options, Report, Verdict, Why, merge_edits};
 use ground_gate_scenes::{Config, Plan, Selection, Suite};
 
 use super::configs::Held;
@@ -120,6 +120,11 @@ pub(super) fn fold_in(report: &mut Report, mut held: Report) {
     if report.machine.browser.is_empty() {
         report.machine = held.machine;
     }
+    // An edit that a case of the run's own config may not explore is still the base's config's to see.
+    let explored =
+        |edit: &Edit| edit.why != Some(Why::NotExplored) || held.edits.iter().all(|it| it.name != edit.name);
+    report.edits.retain(explored);
+    merge_edits(&mut report.edits, held.edits);
     report.gaps.append(&mut held.gaps);
     report.base_options = Some(held.options);
 }

@@ -17,6 +17,7 @@ use crate::{CheckRow, Error, Report, Verdict, markdown_text};
 const MAX_BYTES: usize = 65_536;
 /// `report.html` has them all.
 const MOST_IN_GALLERY: usize = 24;
+const MOST_EDITS: usize = 60;
 
 /// Tried in turn until the page fits. Detail goes before any row's name does.
 const ROOMS: [Room; 10] = [
@@ -93,13 +94,19 @@ fn opening(page: &mut Page, outline: &Outline) {
     });
     page.block(facts.collect::<Vec<_>>().join("\n"));
     page.lines(outline.warnings.iter().map(|text| format!("> - {}", page.inline(text))).collect());
+    if !outline.edits.rows.is_empty() {
+        let room = page.room;
+        page.room = Room { lines: room.lines.min(MOST_EDITS), chars: room.chars.min(200), ..room };
+        page.folded("What became of each edit", |page| page.table(&outline.edits));
+        page.room = room;
+    }
 }
 
 fn changes(page: &mut Page, outline: &Outline) {
     let with = |status| outline.select(|entry| entry.status == status);
     for (title, gaps, entries) in [
         ("Failed", &[][..], with(Status::Fail)),
-        ("Incomplete", outline.gaps, with(Status::Incomplete)),
+        ("Incomplete", &outline.gaps, with(Status::Incomplete)),
         ("Changed as INTENDED", &[], with(Status::Intended)),
     ] {
         if !entries.is_empty() || !gaps.is_empty() {
@@ -165,6 +172,14 @@ fn rows(page: &mut Page, entries: &[&Entry]) {
         }
         if entry.status != Status::Pass {
             page.command(entry.rerun);
+        }
+        if let Some(case) = entry.keep.filter(|case| case.len() <= page.room.chars) {
+            page.folded(
+                "The gate added this view. To take it in every run, add this to the config",
+                |page| {
+                    page.block(code_block("toml", case.trim_end()));
+                },
+            );
         }
     }
     if entries.len() > page.room.cards {

@@ -21,6 +21,9 @@ pub struct ViewRow {
     /// For a view of a case with `pages`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page: Option<Page>,
+    /// For a view that the gate added: a `[[case]]` that takes it in every run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added: Option<String>,
     /// Its values of the case's matrix, in the config's order.
     pub matrix: Vec<(String, String)>,
     pub verdict: Verdict,
@@ -52,6 +55,9 @@ pub struct ViewRow {
     /// The base's and the candidate's, if they differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<[String; 2]>,
+    /// The colour spaces and tone mapping of the base's canvases and the candidate's, if they differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub colour_spaces: Option<[String; 2]>,
     /// Its links that answer 404 in the candidate, and are not such links of the base.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub broken_links: Vec<String>,
@@ -87,6 +93,7 @@ impl ViewRow {
             || self.distribution.as_ref().is_some_and(Distribution::has_moved)
             || !self.scrolling.is_empty()
             || self.title.is_some()
+            || self.colour_spaces.is_some()
             || !self.broken_links.is_empty()
             || self.page.as_ref().and_then(Page::changed_target).is_some()
             || self.buffers.iter().any(BufferRow::differs)

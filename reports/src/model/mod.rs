@@ -3,6 +3,7 @@
 mod cause;
 mod check;
 mod distribution;
+mod edit;
 mod exact;
 mod perf;
 mod reason;
@@ -12,6 +13,7 @@ mod seen;
 pub use cause::*;
 pub use check::*;
 pub use distribution::*;
+pub use edit::*;
 pub use exact::*;
 pub use perf::*;
 pub use reason::*;
@@ -64,6 +66,9 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_options: Option<Options>,
     pub views: Vec<ViewRow>,
+    /// What differs between the two builds' files, and what became of each difference.
+    #[serde(default)]
+    pub edits: Vec<Edit>,
     pub sweeps: Vec<Sweep>,
     pub checks: Vec<CheckRow>,
     pub perf: Vec<PerfRow>,
@@ -86,6 +91,12 @@ impl Report {
         let checks = self.checks.iter().filter_map(|check| check.verdict);
         let perf = self.perf.iter().map(|row| row.verdict);
         let gaps = self.gaps.iter().map(|_| Verdict::Incomplete);
-        views.chain(checks).chain(perf).chain(gaps).max().unwrap_or(Verdict::Incomplete)
+        let edits = self.open_edits().map(|_| Verdict::Incomplete);
+        views.chain(checks).chain(perf).chain(gaps).chain(edits).max().unwrap_or(Verdict::Incomplete)
+    }
+
+    /// Those that keep it from a PASS. What one shard has not seen, another may have.
+    pub fn open_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| edit.is_open() && self.options.shard.is_none())
     }
 }

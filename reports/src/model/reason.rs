@@ -93,6 +93,11 @@ pub enum Reason {
         base: String,
         candidate: String,
     },
+    /// The same numbers in a canvas are other colours on a wide-gamut or HDR screen.
+    ColourSpaces {
+        base: String,
+        candidate: String,
+    },
     /// The candidate sends its visitor on to a URL that the base does not.
     Leaves {
         base: Option<String>,
@@ -130,6 +135,7 @@ impl Reason {
             | Self::Stopped { .. }
             | Self::Scrolls { .. }
             | Self::Title { .. }
+            | Self::ColourSpaces { .. }
             | Self::PastIntended { .. }
             | Self::Leaves { .. }
             | Self::StillLinked { .. }

@@ -73,6 +73,7 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
         thumbnail: view.thumbnail.as_deref(),
         plots: Vec::new(),
         rerun: &view.rerun,
+        keep: view.added.as_deref(),
         alike: Vec::new(),
         likeness: likeness(view),
     }

@@ -1,6 +1,7 @@
 //! A report in words and tables. Every format renders this outline, so they all say the same.
 
 mod distribution;
+mod edits;
 mod exact;
 pub mod figures;
 mod perf;
@@ -22,7 +23,9 @@ pub struct Outline<'a> {
     pub tally: String,
     pub facts: Vec<Fact>,
     pub warnings: Vec<String>,
-    pub gaps: &'a [String],
+    /// What keeps the run as a whole from a PASS.
+    pub gaps: Vec<String>,
+    pub edits: Table,
     /// Failures first, then what is incomplete, what changed, and the rest.
     pub entries: Vec<Entry<'a>>,
     pub sweeps: Vec<SweepSheet<'a>>,
@@ -121,6 +124,8 @@ pub struct Entry<'a> {
     pub buffers: Vec<&'a BufferRow>,
     pub plots: Vec<perf::Plot<'a>>,
     pub rerun: &'a str,
+    /// For a view that the gate added, the `[[case]]` that keeps it.
+    pub keep: Option<&'a str>,
     /// The other pages that changed in the same way, and have no entry of their own.
     pub alike: Vec<&'a str>,
     /// Equal for such pages.
@@ -215,7 +220,8 @@ impl<'a> Outline<'a> {
             tally: run::tally(report, &entries),
             facts: run::facts(report),
             warnings: run::warnings(report),
-            gaps: &report.gaps,
+            gaps: [report.gaps.clone(), edits::gaps(report)].concat(),
+            edits: edits::table(report),
             sweeps: sweeps.chain(oracles).collect(),
             not_verified: run::not_verified(report, &entries),
             blocked: &report.blocked,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::{counted, number, percent};
-use super::{Entry, Fact, Status, Suite};
+use super::{Entry, Fact, Status, Suite, edits};
 use crate::words::first_few;
 use crate::{
     Finding, Limits, Metric, Options, PerfRow, PerfRule, Report, Seen, Shard, Side, Verdict, ViewRow,
@@ -29,7 +29,7 @@ pub fn tally(report: &Report, entries: &[Entry]) -> String {
             counts.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
         (!rows.is_empty()).then(|| format!("{}: {}.", counted(rows.len(), suite.noun()), parts.join(", ")))
     };
-    let sentences: Vec<_> = Suite::ALL.into_iter().filter_map(of_suite).collect();
+    let sentences: Vec<_> = Suite::ALL.into_iter().filter_map(of_suite).chain(edits::tally(report)).collect();
     let counts = if sentences.is_empty() { "Nothing was judged.".into() } else { sentences.join(" ") };
     let same = "The two builds are the same, so this run judged no change. ";
     format!("{}{counts}", if report.same_builds { same } else { "" })
@@ -59,6 +59,7 @@ pub fn facts(report: &Report) -> Vec<Fact> {
         report.gate_version
     );
     let rest = [
+        ("Changed, and never ran", edits::unrun(report)),
         ("Renderer", renderer),
         ("WebGPU", machine.webgpu.clone().unwrap_or_default()),
         ("Class", format!("{} (from {})", options.class, options.class_from)),
@@ -163,6 +164,7 @@ pub fn warnings(report: &Report) -> Vec<String> {
 
 pub fn not_verified(report: &Report, entries: &[Entry]) -> Vec<String> {
     let mut lines = report.not_verified.clone();
+    lines.extend(edits::not_verified(report));
     if let Some(Shard { index, count }) = report.options.shard {
         lines.push(format!("The cases of other shards: this is shard {index} of {count}."));
     }

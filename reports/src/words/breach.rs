@@ -7,7 +7,7 @@ use crate::{Breach, Format, Measure};
 
 /// Some buffers are kept only when there is something to see in them. This says what a build that has one does.
 pub(super) fn what_has(buffer: &str) -> Option<&'static str> {
-    const MEANINGS: [(&str, &str); 11] = [
+    const MEANINGS: [(&str, &str); 12] = [
         ("before its canvas", "draws its canvas after a wait"),
         ("outline", "paints outside the element's box"),
         ("match", "has this match of the element"),
@@ -17,6 +17,7 @@ pub(super) fn what_has(buffer: &str) -> Option<&'static str> {
         ("uncovered", "has something fixed over its first screen"),
         ("first appears", "changes in its first second"),
         ("s later", "changes at this time"),
+        ("s into the wait", "changes at this time"),
         ("scrollbar", "has a scrollbar"),
         ("icon", "has an icon"),
     ];

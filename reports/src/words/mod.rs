@@ -4,6 +4,7 @@ mod breach;
 mod cause;
 mod check;
 mod distribution;
+mod edit;
 mod perf;
 
 use std::fmt::{Display, Formatter, Result};
@@ -91,6 +92,11 @@ impl Display for Reason {
             Self::Title { base, candidate } => write!(
                 f,
                 "The title is now {candidate:?}, and was {base:?}. If that is meant, name the view in --intended."
+            ),
+            Self::ColourSpaces { base, candidate } => write!(
+                f,
+                "A canvas is now shown in {candidate}, and was in {base}, which a wide-gamut or HDR screen tells apart. \
+                 If that is meant, run `ground-gate accept`."
             ),
             Self::Leaves { base, candidate } => {
                 let before =

@@ -78,6 +78,9 @@ pub struct Case {
     pub seeds: Seeds,
     #[serde(default)]
     pub perf: CasePerf,
+    /// The gate may add views of its own to this case, to show edits that no other view does. Default `true`.
+    #[serde(default = "yes")]
+    pub explore: bool,
 }
 
 /// How a stochastic case is sampled.
@@ -100,6 +103,10 @@ impl Default for Seeds {
     fn default() -> Self {
         Self { query: None, first: 1, most: 48, certify_light: 0.02, certify_region: 0.1 }
     }
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn root() -> String {
@@ -167,6 +174,12 @@ pub struct Emulate {
     pub reduced_motion: bool,
     /// `prefers-color-scheme: dark`.
     pub dark: bool,
+    /// The styles for printing, at the size of the viewport.
+    pub print: bool,
+    /// `forced-colors: active`, as under a contrast theme of Windows.
+    pub forced_colors: bool,
+    /// Answer OK to `confirm` and `prompt`. Default: Cancel.
+    pub confirm: bool,
     /// The tab starts hidden: timers run, animation frames do not.
     pub hidden: bool,
     /// What the device lacks.

@@ -1,13 +1,13 @@
 //! The steps of a case.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Size;
 
 /// One thing to do to the page, written as a table with one key. A step that names an element steps frames
 /// until it is there and visible. Input, `evaluate` and `resize` are followed by one frame.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Step {
     /// Load a path. No frame is stepped, so a capture sees the first paint.
@@ -59,10 +59,18 @@ pub enum Step {
     Rest(bool),
     /// Touch and let go. It needs `emulate.phone`.
     Tap(Target),
+    /// Press the mouse button, and hold it.
+    Press(Target),
+    /// Give an element the focus, as the keyboard does.
+    Focus(String),
+    /// Take away whatever hides an element, where no control does.
+    Show(String),
+    /// Let this many seconds pass, up to 600, and judge the screen each time that it has changed.
+    Watch(u32),
 }
 
 /// A selector, which also reaches into shadow roots and frames, or `[x, y]` in CSS pixels.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a selector, or a point as [x, y]")]
 pub enum Target {
     Selector(String),

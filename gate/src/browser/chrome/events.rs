@@ -41,7 +41,8 @@ pub(super) fn parse(scope: &CdpScope, method: &str, params: &Value) -> Option<Pa
                 "Ping" => Content::Beacon,
                 _ => Content::Other,
             };
-            PageEvent::Requested { id, request: Request { url, frame, loader, resource, content } }
+            let is_get = text("/request/method") == "GET";
+            PageEvent::Requested { id, request: Request { url, frame, loader, resource, content, is_get } }
         }
         "Network.responseReceived" => {
             PageEvent::Answered { id, url: text("/response/url").into(), status: number("/response/status") }

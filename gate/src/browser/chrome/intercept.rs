@@ -69,9 +69,13 @@ impl Interceptor {
         };
         let heard = match self.replies.fixed_for(&asked) {
             Some(reply) => Some(Ok(reply)),
-            None if self.replies.is_allowed(&asked.url) => {
-                self.replies.recording.once(&asked, self.fetch(&id)).await
-            }
+            None if self.replies.is_allowed(&asked.url) => match self.replies.may_leave(&asked) {
+                true => self.replies.recording.once(&asked, self.fetch(&id)).await,
+                false => {
+                    let earlier = self.replies.recording.once(&asked, async { None }).await;
+                    earlier.or(Some(Err("BlockedByClient".into())))
+                }
+            },
             None if self.replies.is_recorded(&asked.url) => Some(Err("BlockedByClient".into())),
             None => None,
         };

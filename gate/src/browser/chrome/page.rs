@@ -64,7 +64,9 @@ impl Page for CdpPage {
             let Some(event) = parse(&scope, method, params) else { return };
             match &event {
                 PageEvent::Dialog { kind, .. } => {
-                    session.send(page::HandleJavaScriptDialogParams::new(kind == "beforeunload"));
+                    session.send(page::HandleJavaScriptDialogParams::new(
+                        kind == "beforeunload" || audience.confirms,
+                    ));
                 }
                 PageEvent::Filmed { film, .. } => session.send(page::ScreencastFrameAckParams::new(*film)),
                 _ => {}
@@ -79,7 +81,12 @@ impl Page for CdpPage {
         let features = vec![
             emulation::MediaFeature::new("prefers-reduced-motion", motion),
             emulation::MediaFeature::new("prefers-color-scheme", if emulate.dark { "dark" } else { "light" }),
+            emulation::MediaFeature::new(
+                "forced-colors",
+                if emulate.forced_colors { "active" } else { "none" },
+            ),
         ];
+        let media = emulate.print.then(|| "print".into());
         let page = &self.session;
         let orders = [
             page.order(page::EnableParams::default()),
@@ -90,7 +97,7 @@ impl Page for CdpPage {
             page.order(network_without_bodies()),
             page.order(performance::EnableParams::default()),
             page.order(emulation::SetFocusEmulationEnabledParams::new(true)),
-            page.order(emulation::SetEmulatedMediaParams { media: None, features: Some(features) }),
+            page.order(emulation::SetEmulatedMediaParams { media, features: Some(features) }),
             page.order(emulation::SetLocaleOverrideParams { locale: Some(locale.into()) }),
             page.order(emulation::SetUserAgentOverrideParams {
                 accept_language: Some(locale.into()),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
+use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use chromiumoxide::cdp::browser_protocol::target::{
     AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams,
 };
@@ -71,6 +72,8 @@ impl Browser for Chrome {
         };
         let id = browser.call(context).await?.browser_context_id;
         let context = Context { browser: browser.clone(), audiences: self.audiences.clone(), id: id.clone() };
+        let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
+        browser.send(SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..no_downloads });
         let blank =
             CreateTargetParams { browser_context_id: Some(id), ..CreateTargetParams::new("about:blank") };
         let target = browser.call(blank).await?.target_id;

@@ -3,15 +3,15 @@
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::io;
-use chromiumoxide::cdp::js_protocol::heap_profiler;
 use chromiumoxide::cdp::js_protocol::runtime::{
     self, EvaluateParams, ExceptionDetails, ExecutionContextId, RemoteObject,
 };
+use chromiumoxide::cdp::js_protocol::{heap_profiler, profiler};
 use ground_gate_server::ORIGIN;
 use serde_json::{Value, json};
 
 use super::connection::Cdp;
-use crate::browser::driver::Scope;
+use crate::browser::driver::{Covered, Scope};
 use crate::load::Fault;
 
 #[derive(Clone)]
@@ -75,6 +75,24 @@ impl Scope for CdpScope {
         self.session.order(heap_profiler::CollectGarbageParams {}).await?;
         let heap = self.session.call(runtime::GetHeapUsageParams {}).await?;
         Ok(heap.used_size + heap.embedder_heap_used_size + heap.backing_storage_size)
+    }
+
+    async fn start_coverage(&self) -> Result<(), Fault> {
+        let start = profiler::StartPreciseCoverageParams::default();
+        tokio::try_join!(biased; self.session.order(profiler::EnableParams {}), self.session.order(start))
+            .map(drop)
+    }
+
+    async fn coverage(&self) -> Result<Vec<Vec<Covered>>, Fault> {
+        let scripts = self.session.call(profiler::TakePreciseCoverageParams {}).await?.result;
+        let covered = |function: profiler::FunctionCoverage| {
+            let range = function.ranges.first()?;
+            Some(Covered {
+                span: range.start_offset as u32..range.end_offset as u32,
+                has_run: range.count > 0,
+            })
+        };
+        Ok(scripts.into_iter().map(|it| it.functions.into_iter().filter_map(covered).collect()).collect())
     }
 
     async fn read_blob(&self, expression: &str, len: usize) -> Result<Vec<u8>, Fault> {

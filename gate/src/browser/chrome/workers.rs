@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use chromiumoxide::cdp::browser_protocol::target::{FilterEntry, SetAutoAttachParams, TargetFilter};
 use chromiumoxide::cdp::browser_protocol::{inspector, network};
 use chromiumoxide::cdp::js_protocol::debugger::{self, SetInstrumentationBreakpointInstrumentation};
+use chromiumoxide::cdp::js_protocol::profiler;
 use chromiumoxide::cdp::js_protocol::runtime::{self, EvaluateParams};
 use serde_json::Value;
 
@@ -38,7 +39,7 @@ pub(super) fn adopt(audience: &Audience, parent: &Cdp, attached: &Value) {
     let text = |pointer: &str| attached.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
     let scope =
         CdpScope { url: text("/targetInfo/url").into(), ..CdpScope::of(&parent.session(text("/sessionId"))) };
-    let (audience, own) = (audience.clone(), scope.clone());
+    let (covers, audience, own) = (audience.covers, audience.clone(), scope.clone());
     let mut has_probe = false;
     scope.session.listen(Box::new(move |method, params| match method {
         "Target.attachedToTarget" => adopt(&audience, &own.session, params),
@@ -71,6 +72,10 @@ pub(super) fn adopt(audience: &Audience, parent: &Cdp, attached: &Value) {
             Some(event) => (audience.hear)(event),
         },
     }));
+    if covers {
+        scope.session.send(profiler::EnableParams {});
+        scope.session.send(profiler::StartPreciseCoverageParams::default());
+    }
     run_to_first_line(&scope.session);
 }
 

@@ -7,7 +7,10 @@ use ts_rs::{Config, TS};
 use super::*;
 use crate::browser::protocol::*;
 use crate::explain::gpu::trace::{Fact, FactKind, Program, ScopeTrace, TracedDraw, TracedPass};
-use crate::load::{Canvas, Mark, Milestone, PageElement, Rect, Role, Rule, Scaling, Scrolling};
+use crate::load::{
+    Canvas, Control, Hider, Mark, Milestone, Needs, PageElement, Rect, Role, Rule, Scaling, Scrolling, Sight,
+    Spot, Way,
+};
 
 /// The report's types know nothing of TypeScript, so each is declared as the values that the probe may send.
 fn union<T: Serialize>(name: &str, values: &[T]) -> String {
@@ -53,7 +56,16 @@ fn the_probes_declarations_are_current() {
         TracedDraw,
         Program,
         Fact,
-        FactKind
+        FactKind,
+        Wanted,
+        Spot,
+        Needs,
+        Scene,
+        Control,
+        Sighting,
+        Sight,
+        Way,
+        Hider
     ];
     let gaps = [Gap::ScriptNeverRan { script: None }, Gap::Video];
     let of_reports = [

@@ -6,6 +6,7 @@ mod recording;
 mod reply;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ground_gate_scenes::Serve;
@@ -19,6 +20,8 @@ pub struct Replies {
     fixed: Vec<Fixed>,
     allow_hosts: Vec<String>,
     pub recording: Recording,
+    /// Each open view that the gate added holds a copy of this.
+    pub exploring: Arc<()>,
 }
 
 impl Replies {
@@ -72,6 +75,11 @@ impl Replies {
                 .find_map(|fixed| fixed.reply.for_range(asked.header("range"))),
         };
         Some(reply?.open_to(asked))
+    }
+
+    /// What the gate does of its own accord must change nothing at a host.
+    pub fn may_leave(&self, asked: &Asked) -> bool {
+        Arc::strong_count(&self.exploring) == 1 || ["GET", "HEAD"].contains(&asked.method.as_str())
     }
 
     /// Whether it is for another host, and some request for it has a fixed answer.

@@ -3,7 +3,6 @@
 mod align;
 mod compare;
 mod findings;
-mod places;
 mod preprocess;
 mod shader;
 mod tokens;
@@ -13,8 +12,9 @@ mod values;
 use findings::Finding;
 use ground_gate_reports::Cause;
 use ground_gate_server::Site;
-use places::Places;
 pub use trace::Trace;
+
+use super::places::Places;
 
 const MOST_CAUSES: usize = 10;
 

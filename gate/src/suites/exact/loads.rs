@@ -35,6 +35,16 @@ pub struct Builds<'a> {
     pub pages: &'a Pages,
     /// Of the base, and of the candidate.
     pub memories: Option<&'a [Memory; 2]>,
+    /// For a view whose first loads of the base and the candidate differ: whether to go on, and give it a row.
+    pub is_wanted: Option<IsWanted<'a>>,
+}
+
+type IsWanted<'a> = &'a dyn Fn(&View, [&LoadRecord; 2]) -> bool;
+
+impl<'a> Builds<'a> {
+    pub fn plain(sides: Sides<'a>, pages: &'a Pages) -> Self {
+        Self { sides, committed: None, pages, memories: None, is_wanted: None }
+    }
 }
 
 /// What a candidate is compared with.

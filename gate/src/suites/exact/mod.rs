@@ -2,6 +2,7 @@
 
 mod committed;
 mod explain;
+mod follow;
 mod illustrate;
 mod loads;
 pub mod memory;
@@ -13,8 +14,9 @@ mod without_canvases;
 use std::path::Path;
 
 use anyhow::Result;
+pub use follow::{Follow, Followed};
 use futures::{StreamExt, TryStreamExt, stream};
-use ground_gate_reports::{Sweep, ViewRow};
+use ground_gate_reports::{Build, Sweep, ViewRow};
 use ground_gate_scenes::View;
 pub use loads::{Baseline, Builds, Sides, Subject};
 use rows::{IfDiffers, Judged};
@@ -22,7 +24,7 @@ use rows::{IfDiffers, Judged};
 use crate::events::Event;
 use crate::judge;
 use crate::judge::Policy;
-use crate::load::Loader;
+use crate::load::{Loader, Refused};
 use crate::pages::Pages;
 
 #[derive(Debug, Default)]
@@ -31,13 +33,14 @@ pub struct Outcome {
     pub sweeps: Vec<Sweep>,
     /// Cases that had a timer still to fire when they were captured.
     pub unfinished: Vec<String>,
+    /// The requests that only one build made in a view, and that nothing answered.
+    pub refused: Vec<(String, Build, Refused)>,
 }
 
 /// Loads the candidate once, and judges it against a baseline that was taken earlier.
 pub async fn compare(it: Subject<'_>, baseline: &Baseline, sides: Sides<'_>) -> Result<Vec<ViewRow>> {
     if it.view.case.stochastic {
-        let builds = Builds { sides, committed: None, pages: &Pages::default(), memories: None };
-        return Ok(seeds::over_seeds(it, builds).await?.rows);
+        return Ok(seeds::over_seeds(it, Builds::plain(sides, &Pages::default())).await?.rows);
     }
     let load = it.only_load(sides.cand, baseline.random).await?;
     Ok(rows::judge(it, sides, baseline, load, IfDiffers::Trust).await?.rows)
@@ -56,7 +59,7 @@ pub async fn run(
         let it = Subject { loader, policy, view };
         let mut judged = view::judge_view(it, builds).await?;
         explain::explain(it, builds.sides, &mut judged).await?;
-        let Judged { mut rows, poses, unfinished, means, .. } = judged;
+        let Judged { mut rows, poses, unfinished, means, refused, .. } = judged;
         let dir = report_dir.to_owned();
         let draw = move || {
             let cells = illustrate::illustrate(&mut rows, &poses, &dir)?;
@@ -68,14 +71,16 @@ pub async fn run(
             judge::view::settle(row, policy.allowance());
             (loader.events)(Event::Done { item: &row.name, verdict: Some(row.verdict) });
         }
-        anyhow::Ok((rows, cells, unfinished))
+        anyhow::Ok((rows, cells, unfinished, refused))
     };
 
     let mut outcome = Outcome::default();
     let mut sweep = illustrate::SweepSheet::default();
     let mut done = stream::iter(views).map(one).buffered(loader.jobs);
     let mut upcoming = views.iter().peekable();
-    while let (Some((rows, cells, unfinished)), Some(view)) = (done.try_next().await?, upcoming.next()) {
+    while let (Some((rows, cells, unfinished, refused)), Some(view)) =
+        (done.try_next().await?, upcoming.next())
+    {
         sweep.add(&rows, cells);
         if upcoming.peek().is_none_or(|next| next.case.name != view.case.name) {
             outcome.sweeps.extend(std::mem::take(&mut sweep).write(view, report_dir)?);
@@ -83,6 +88,7 @@ pub async fn run(
         if unfinished && !outcome.unfinished.contains(&view.case.name) {
             outcome.unfinished.push(view.case.name.clone());
         }
+        outcome.refused.extend(refused.into_iter().map(|(build, it)| (view.name.clone(), build, it)));
         outcome.rows.extend(rows);
     }
     Ok(outcome)

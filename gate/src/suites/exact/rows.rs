@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use ground_gate_reports::{Verdict, ViewRow};
+use ground_gate_reports::{Build, Verdict, ViewRow};
 use ground_gate_scenes::View;
 
 use super::loads::{Sides, Subject};
 use super::{Baseline, without_canvases};
 use crate::judge::distribution::Means;
 use crate::judge::{self, Loads, Paired};
-use crate::load::{LoadRecord, Random};
+use crate::load::{LoadRecord, Random, Refused};
 
 /// One load of the candidate, with its buffers beside the base's at each pose.
 struct Compared {
@@ -29,6 +29,8 @@ pub(super) struct Judged {
     pub repeated: Option<blake3::Hash>,
     /// The most that the candidate scrolled sideways at any pose.
     pub sideways: u32,
+    /// What only one build asked of a host that did not answer.
+    pub refused: Vec<(Build, Refused)>,
     /// For each row of a stochastic view.
     pub means: Vec<Vec<Means>>,
 }
@@ -118,6 +120,19 @@ pub(super) async fn judge_once(
     }
     judge::view::add_frames(&mut rows[last], loads);
     rows.iter_mut().enumerate().for_each(|(pose, row)| it.settle(row, pose));
+    let refused = refused_to_one(loads);
     let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
-    Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), means: Vec::new() })
+    Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), refused, means: Vec::new() })
+}
+
+/// A request that comes and goes in the base says nothing.
+fn refused_to_one(Loads { base, control, candidate, .. }: Loads) -> Vec<(Build, Refused)> {
+    let is_steady = control.is_none_or(|control| control.refused == base.refused);
+    let only = |build, own: &LoadRecord, other: &LoadRecord| {
+        Vec::from_iter(own.refused.difference(&other.refused).map(|it| (build, it.clone())))
+    };
+    match is_steady && base.stopped.is_none() && candidate.stopped.is_none() {
+        true => [only(Build::Base, base, candidate), only(Build::Candidate, candidate, base)].concat(),
+        false => Vec::new(),
+    }
 }

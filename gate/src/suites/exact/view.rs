@@ -28,6 +28,9 @@ fn unloaded(it: Subject<'_>, fill: impl FnOnce(&mut ViewRow)) -> Judged {
 }
 
 pub(super) async fn judge_view(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
+    if it.view.is_added() {
+        return in_both(it, Builds { committed: None, memories: None, ..builds }).await;
+    }
     let mut judged = match it.view.case.page() {
         Some(url) => judge_page(it, builds, url).await?,
         None => in_both(it, builds).await?,
@@ -89,7 +92,7 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
         return seeds::over_seeds(it, builds).await;
     }
     let memory = builds.memories.map(|[base, _]| base).filter(|memory| memory.has(view));
-    let tab = if view.case.page().is_some() { TabUse::Shared } else { TabUse::New };
+    let tab = if view.case.page().is_some() && !view.is_added() { TabUse::Shared } else { TabUse::New };
     let base = async { if memory.is_some() { Ok(None) } else { it.first_load(old, tab).await.map(Some) } };
     let (load, base) = tokio::try_join!(it.first_load(cand, tab), base)?;
     let repeated = load.digest().filter(|&digest| match &base {
@@ -108,6 +111,9 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
             remember(builds, Build::Candidate, view, repeated);
             return Ok(judged);
         }
+    }
+    if builds.is_wanted.zip(base.as_ref()).is_some_and(|(is_wanted, base)| !is_wanted(view, [base, &load])) {
+        return Ok(Judged::default());
     }
 
     let (load, base, control) = tokio::try_join!(

@@ -103,7 +103,7 @@ async fn exact_row(loader: &Loader<'_>, config: &Config) -> ViewRow {
     let (base, cand, folder) = (&side("base").await, &side("cand").await, tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("index.html"), "").unwrap();
     let pages = &Pages::find(config, [folder.path(); 3]).unwrap();
-    let builds = Builds { sides: Sides { base, cand }, committed: None, pages, memories: None };
+    let builds = Builds::plain(Sides { base, cand }, pages);
     let (policy, views) = (Policy::new(Options::default(), config), config.cases[0].views());
     super::exact::run(loader, &policy, &views, builds, folder.path()).await.unwrap().rows.remove(0)
 }

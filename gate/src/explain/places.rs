@@ -17,7 +17,7 @@ static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)node_modules/|\bvendor\b|\.min\.m?js$|(^|/)(three|babylon|pixi)(\.\w+)*\.m?js$").unwrap()
 });
 
-pub(super) struct Places<'a> {
+pub struct Places<'a> {
     site: &'a Site,
     maps: HashMap<Url, Option<(Url, DecodedMap)>>,
 }
@@ -37,6 +37,12 @@ impl<'a> Places<'a> {
             let (file, line, column) = self.original(&url, line, column)?;
             (!LIBRARY.is_match(&file)).then(|| format!("{file}:{line}:{column}"))
         })
+    }
+
+    /// The file and line that a place in a script was made from, and whether that is a library's.
+    pub fn source(&mut self, script: &Url, line: u32, column: u32) -> Option<(String, bool)> {
+        let (file, line, _) = self.original(script, line, column)?;
+        Some((format!("{file}:{line}"), LIBRARY.is_match(&file)))
     }
 
     /// `None` for a script that is not the site's own.

@@ -1,0 +1,41 @@
+/** The `focus` and `show` steps. */
+
+import { findAll, findVisible, lineage } from "./dom.js";
+import { isOnScreen } from "./scrolling.js";
+
+/** @param {string} selector */
+export function focus(selector) {
+  const element = /** @type {HTMLElement | undefined} */ (findVisible(selector));
+  element?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  element?.focus(/** @type {FocusOptions} */ ({ preventScroll: true, focusVisible: true }));
+  return element !== undefined;
+}
+
+/** @param {any} element */
+function unhide(element) {
+  /** @type {(name: string, value: string) => void} */
+  const force = (name, value) => element.style?.setProperty(name, value, "important");
+  if (element.matches("dialog:not([open])")) element.showModal();
+  if (element.matches("[popover]:not(:popover-open)")) element.showPopover();
+  if (element.matches("details")) element.open = true;
+  element.removeAttribute("hidden");
+  const style = getComputedStyle(element);
+  if (style.display === "none") force("display", "revert");
+  if (style.visibility !== "visible") force("visibility", "visible");
+  if (style.opacity === "0") force("opacity", "1");
+}
+
+/** @param {string} selector */
+export function show(selector) {
+  const element = /** @type {HTMLElement | undefined} */ (findAll(selector)[0]);
+  if (!element) return false;
+  lineage(element).reverse().forEach(unhide);
+  const scrollTo = () => element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  scrollTo();
+  const isFolded = element.scrollHeight > element.clientHeight && getComputedStyle(element).overflowY === "hidden";
+  const outOfSight = isOnScreen(element) ? "" : "transform: none; translate: none; scale: none; left: 0; top: 0;";
+  const unfolded = isFolded ? "height: auto; max-height: none;" : "";
+  element.style.cssText += `transition: none; ${outOfSight}${unfolded}`.replaceAll(";", " !important;");
+  scrollTo();
+  return true;
+}

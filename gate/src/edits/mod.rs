@@ -1,0 +1,104 @@
+//! Finds the edits: what differs between two builds in what a browser gets. An edit only says where to look.
+
+mod assets;
+mod build;
+mod css;
+mod html;
+mod media;
+mod model;
+mod scripts;
+mod spelling;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use build::Build;
+pub use css::rule_starts;
+use ground_gate_server::Site;
+pub use media::{Device, Media};
+pub use model::{Aim, Edit, Look, PHONE_WIDTH};
+pub use scripts::handler_starts;
+use spelling::Spelling;
+pub use spelling::Words;
+
+use crate::load::Lookout;
+
+/// The parsers recurse, and only what they use of a stack takes memory.
+const STACK_BYTES: usize = 1 << 30;
+const MOST_THREADS: usize = 4;
+
+#[derive(Default)]
+pub struct Edits {
+    pub all: Vec<Edit>,
+    /// Those of the candidate's scripts.
+    pub script_words: Words,
+    /// Those of the base's scripts and markup.
+    pub old_words: Words,
+    /// The site has a dark theme that follows the visitor's setting.
+    pub has_dark: bool,
+    unshared: BTreeSet<String>,
+}
+
+/// Runs `work` where a parser has room.
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?.install(work))
+}
+
+/// Of the base and the candidate.
+pub fn find(sites: [&Site; 2]) -> Result<Edits> {
+    on_deep_stack(|| {
+        let (base, cand) = rayon::join(|| Build::list(sites[0]), || Build::list(sites[1]));
+        let (base, cand) = (base?, cand?);
+        Ok(if base.files == cand.files { Edits::default() } else { compare([&base, &cand]) })
+    })?
+}
+
+fn compare(builds: [&Build; 2]) -> Edits {
+    let (old, new) = rayon::join(|| html::Contents::of(builds[0]), || html::Contents::of(builds[1]));
+    let spellings = Spelling::of(builds, [&old, &new]);
+    let (sides, spellings) = ([&old, &new], spellings.each_ref());
+    let styles = css::Styles::new(sides.map(|side| &side.sheets), spellings);
+    let has_dark = styles.has_dark() || new.script_words.has("prefers-color-scheme");
+    let may_appear =
+        |name: &str| sides.iter().any(|it| it.script_words.may_make(name) || it.markup_words.has(name));
+    let aiming = css::Aiming { styles: &styles, may_appear: &may_appear, has_dark };
+
+    let (mut all, of_scripts) = rayon::join(
+        || {
+            let mut all = css::edits(&aiming);
+            all.extend(html::edits(builds, spellings, &aiming, &new.script_words));
+            all
+        },
+        || scripts::edits(builds[1], sides.map(|side| &side.scripts[..]), spellings),
+    );
+    all.extend(of_scripts);
+    all.extend(assets::edits(builds, spellings, &new.script_words));
+    let unshared = old.names().symmetric_difference(&new.names()).map(|&name| name.to_owned()).collect();
+    let old_words = old.script_words.and(old.markup_words);
+    Edits { all: model::merged(all), script_words: new.script_words, old_words, has_dark, unshared }
+}
+
+impl Edits {
+    /// `None` if there is nothing to look out for.
+    pub fn lookout(&self) -> Option<Arc<Lookout>> {
+        let mut spots: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for edit in &self.all {
+            for aim in edit.looks.iter().flat_map(|look| &look.aims) {
+                let pages = spots.entry(aim.spot.clone()).or_insert_with(|| edit.pages.clone());
+                match edit.pages.is_empty() || pages.is_empty() {
+                    true => pages.clear(),
+                    false => pages.extend(edit.pages.iter().cloned()),
+                }
+            }
+        }
+        let functions = self.all.iter().filter_map(|edit| Some(edit.code.as_ref()?.place)).collect();
+        let characters = self.all.iter().flat_map(|edit| edit.characters.iter().copied()).collect();
+        let lookout = Lookout { spots, functions, characters, unshared: self.unshared.clone() };
+        (!self.all.is_empty()).then(|| Arc::new(lookout))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,162 @@
+//! An edit, and where a view must look to see it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use ground_gate_reports::{EditKind, Why};
+use ground_gate_scenes::Setting;
+
+use super::media::{Device, Media};
+use crate::load::{Place, Spot};
+
+pub const PHONE_WIDTH: u32 = 390;
+const LONGEST_TEXT: usize = 70;
+/// Of an edit that is on many pages, so many of its places are looked for.
+const MOST_AIMS: usize = 8;
+
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub name: String,
+    pub kind: EditKind,
+    pub what: String,
+    pub source: String,
+    pub in_library: bool,
+    /// The files of the pages that it is on. With none, it may be on any.
+    pub pages: BTreeSet<Arc<str>>,
+    pub looks: Vec<Look>,
+    pub code: Option<Code>,
+    /// It is seen where this file is asked for.
+    pub file: Option<String>,
+    /// It may change what any control of its pages does.
+    pub affects_controls: bool,
+    /// Those of its text that only one build has, and that a machine may have no font for.
+    pub characters: BTreeSet<char>,
+    /// What a view that shows it, and does not differ, may still have missed.
+    pub blind_spot: Option<Why>,
+    pub is_metadata: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Code {
+    pub place: Place,
+    /// It may have stopped halfway.
+    pub awaits: bool,
+    pub script: Arc<str>,
+}
+
+/// One thing to see. Any of its aims will do.
+#[derive(Debug, Clone)]
+pub struct Look {
+    pub aims: Vec<Aim>,
+    /// The edit counts as seen without it. It is taken if no view has shown a difference.
+    pub is_extra: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Aim {
+    pub spot: Arc<Spot>,
+    pub media: Media,
+    /// A script could make an element for it.
+    pub may_appear: bool,
+}
+
+impl Edit {
+    /// `difference` is all that sets it apart from other edits, and nothing that another build would spell otherwise.
+    pub fn new(kind: EditKind, difference: &impl std::fmt::Debug, what: String, source: String) -> Self {
+        Self {
+            name: format!(
+                "edit:{}",
+                &blake3::hash(format!("{kind:?}{difference:?}").as_bytes()).to_hex()[..10]
+            ),
+            kind,
+            what,
+            source,
+            in_library: false,
+            pages: BTreeSet::new(),
+            looks: Vec::new(),
+            code: None,
+            file: None,
+            affects_controls: false,
+            characters: BTreeSet::new(),
+            blind_spot: None,
+            is_metadata: false,
+        }
+    }
+}
+
+impl Aim {
+    /// At the page as a whole.
+    pub fn page(media: Media) -> Self {
+        Self {
+            spot: Arc::new(Spot { selector: ":root".into(), ..Spot::default() }),
+            media,
+            may_appear: false,
+        }
+    }
+
+    pub fn and(&self, media: Media) -> Self {
+        Self { media: self.media.clone().and(media), ..self.clone() }
+    }
+}
+
+impl Look {
+    pub fn at(aims: Vec<Aim>) -> Self {
+        Self { aims, is_extra: false }
+    }
+
+    /// The same aims under a further condition, where they can meet it.
+    pub fn extra(&self, media: impl Fn(&Aim) -> Option<Media>) -> Option<Self> {
+        let aims = self.aims.iter().filter_map(|aim| Some(aim.and(media(aim)?)));
+        let aims = Vec::from_iter(aims.filter(|aim| aim.media.solve(Device::DESKTOP).is_some()));
+        (!aims.is_empty()).then_some(Self { aims, is_extra: true })
+    }
+
+    /// What changes nothing on a wide screen may on a narrow one, where other rules hold and less fits.
+    pub fn at_its_narrowest(&self) -> Option<Self> {
+        let phone = Device { width: PHONE_WIDTH, ..Device::DESKTOP };
+        self.extra(|aim| Some(Media::at_most(aim.media.solve(phone)?.width)))
+    }
+
+    pub fn in_the_dark(&self) -> Option<Self> {
+        self.extra(|_| Some(Media::Has(Setting::Dark)))
+    }
+}
+
+/// One edit for each name, on all of its pages.
+pub fn merged(edits: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
+    let (mut all, mut places) = (Vec::<Edit>::new(), BTreeMap::new());
+    for edit in edits {
+        let at = *places.entry(edit.name.clone()).or_insert(all.len());
+        let Some(first) = all.get_mut(at) else {
+            all.push(edit);
+            continue;
+        };
+        match edit.pages.is_empty() || first.pages.is_empty() {
+            true => first.pages.clear(),
+            false => first.pages.extend(edit.pages),
+        }
+        for (look, more) in first.looks.iter_mut().zip(edit.looks) {
+            for aim in more.aims {
+                if look.aims.len() < MOST_AIMS && !look.aims.contains(&aim) {
+                    look.aims.push(aim);
+                }
+            }
+        }
+    }
+    all
+}
+
+/// Whole words only, since half of a secret would not be masked.
+pub fn brief(text: &str) -> String {
+    if text.chars().count() <= LONGEST_TEXT {
+        return text.into();
+    }
+    let start = String::from_iter(text.chars().take(LONGEST_TEXT));
+    format!("{}…", start.rsplit_once([' ', ',', '(']).map_or("", |(words, _)| words))
+}
+
+/// The characters past Latin that only one of the texts has.
+pub fn rare_characters(texts: [&str; 2]) -> BTreeSet<char> {
+    let [old, new] = texts.map(|text| BTreeSet::from_iter(text.chars().filter(|&c| c > '\u{24f}')));
+    &old ^ &new
+}

@@ -1,0 +1,125 @@
+//! The edits of functions. Those of all changed scripts are compared as one pool, since a bundler moves them between files.
+
+mod functions;
+mod pairing;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use functions::handler_starts;
+use functions::{Function, Parsed};
+use ground_gate_reports::EditKind;
+use rayon::prelude::*;
+
+use super::build::Build;
+use super::model::{Code, Edit, brief};
+use super::spelling::Spelling;
+use crate::explain::Places;
+use crate::load::Place;
+
+/// A script with more changed functions is one edit.
+const MOST_EDITS: usize = 1000;
+
+pub struct Script {
+    /// Its own, or the first of its pages.
+    pub file: String,
+    pub checksum: blake3::Hash,
+    /// `None` for one that is past the limit.
+    pub text: Option<Arc<str>>,
+    /// For a script in pages, those.
+    pub pages: BTreeSet<Arc<str>>,
+}
+
+/// Of the base's scripts and the candidate's.
+pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2]) -> Vec<Edit> {
+    let changed = [0, 1].map(|side| {
+        let known = std::collections::HashSet::<_>::from_iter(scripts[1 - side].iter().map(|it| it.checksum));
+        let mut own = Vec::from_iter(scripts[side].iter().filter(|it| !known.contains(&it.checksum)));
+        own.sort_by_cached_key(|script| spellings[side].apply(&script.file));
+        own
+    });
+    let parse = |side: usize| {
+        let one = |script: &&Script| Parsed::of(script.text.as_deref()?, spellings[side]);
+        Vec::from_par_iter(changed[side].par_iter().map(one))
+    };
+    let parsed: [_; 2] = rayon::join(|| parse(0), || parse(1)).into();
+    let [gone, new] = pairing::unpaired(&parsed);
+    let functions = |side: usize, at: usize, own: &[usize]| -> Vec<&Function> {
+        parsed[side][at].iter().flat_map(|it| own.iter().map(|&nth| &it.functions[nth])).collect()
+    };
+    let of_old = gone.iter().enumerate().flat_map(|(at, own)| functions(0, at, own));
+    let old_characters = BTreeSet::from_iter(of_old.flat_map(|it| it.characters.iter().copied()));
+
+    let (mut edits, mut places) = (Vec::new(), Places::new(cand.site));
+    for (at, script) in changed[1].iter().enumerate() {
+        let own = functions(1, at, &new[at]);
+        let Some(text) = script.text.as_ref().filter(|_| parsed[1][at].is_some() && own.len() <= MOST_EDITS)
+        else {
+            let what = if own.is_empty() {
+                "a script that does not parse, or is past the limit"
+            } else {
+                "most of a script"
+            };
+            let edit = Edit::new(EditKind::Script, &script.checksum, what.into(), script.file.clone());
+            let code = script.text.as_ref().filter(|_| !script.pages.is_empty()).map(|text| Code {
+                place: Place { script_length: text.encode_utf16().count() as u32, offset: 0 },
+                awaits: true,
+                script: text.clone(),
+            });
+            let file = code.is_none().then(|| script.file.clone());
+            edits.push(Edit { pages: script.pages.clone(), code, file, affects_controls: true, ..edit });
+            continue;
+        };
+        let (script_length, mut cursor) = (text.encode_utf16().count() as u32, Cursor::default());
+        let mut own = own;
+        own.sort_by_key(|function| function.start);
+        for function in own {
+            cursor.move_to(text, function.start as usize);
+            let mapped = script
+                .pages
+                .is_empty()
+                .then(|| places.source(&cand.url(&script.file), cursor.line + 1, cursor.column + 1));
+            let (source, in_library) = mapped.flatten().unwrap_or((script.file.clone(), false));
+            let what = match function.name.as_str() {
+                _ if function.parent.is_none() => "the top level of a script".into(),
+                "" => "a function with no name".into(),
+                name => format!("the function {}", brief(name)),
+            };
+            let code = Code {
+                place: Place { script_length, offset: cursor.offset },
+                awaits: function.awaits,
+                script: text.clone(),
+            };
+            let identity = (spellings[1].apply(&script.file), function.checksum, function.nth_alike);
+            edits.push(Edit {
+                in_library,
+                pages: script.pages.clone(),
+                code: Some(code),
+                affects_controls: true,
+                characters: &function.characters - &old_characters,
+                ..Edit::new(EditKind::Function, &identity, what, source)
+            });
+        }
+    }
+    edits
+}
+
+/// A place in a script, counted as a browser counts: in UTF-16 code units, from 0.
+#[derive(Default)]
+struct Cursor {
+    byte: usize,
+    offset: u32,
+    line: u32,
+    column: u32,
+}
+
+impl Cursor {
+    fn move_to(&mut self, text: &str, byte: usize) {
+        for c in text[self.byte..byte].chars() {
+            self.offset += c.len_utf16() as u32;
+            (self.line, self.column) =
+                if c == '\n' { (self.line + 1, 0) } else { (self.line, self.column + c.len_utf16() as u32) };
+        }
+        self.byte = byte;
+    }
+}

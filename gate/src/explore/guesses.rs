@@ -1,0 +1,170 @@
+//! Views for edits that do not say where they show: each kind of control once, other devices, routes, and later on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ground_gate_scenes::{Move, Setting};
+
+use super::state::{Entry, Exploration, Try};
+use crate::edits::{Device, Edit, Look, Media, PHONE_WIDTH};
+
+/// A guess uses no more controls, one after another.
+const DEEPEST: usize = 2;
+/// Pages of different layouts may hide different controls from a wide screen.
+const MOST_NARROW_PAGES: usize = 2;
+const MOST_QUERIES: usize = 6;
+
+/// The lowest rank is taken first.
+struct Guess {
+    rank: usize,
+    kind: String,
+    it: Try,
+}
+
+/// Some of the config's views, and words of the edits that reach those.
+type Reaches = BTreeMap<BTreeSet<usize>, BTreeSet<String>>;
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 3).map(str::to_ascii_lowercase)
+}
+
+impl Exploration<'_> {
+    /// A script could make its element, or show it.
+    fn is_hunted(&self, edit: &Edit, look: &Look) -> bool {
+        let could_show = |aim: &crate::edits::Aim| {
+            let mut sightings = self.sightings(edit, aim).filter(|(_, seen)| seen.matches > 0).peekable();
+            let is_possible = aim.media.solve(Device::DESKTOP).is_some();
+            is_possible
+                && if sightings.peek().is_none() {
+                    aim.may_appear
+                } else {
+                    sightings.any(|(_, seen)| seen.hider.is_some())
+                }
+        };
+        !look.is_extra && self.showing(edit, look).is_empty() && look.aims.iter().any(could_show)
+    }
+
+    fn reaches(&self) -> Reaches {
+        let mut reaches = Reaches::new();
+        for edit in &self.edits.all {
+            if !edit.affects_controls && !edit.looks.iter().any(|look| self.is_hunted(edit, look)) {
+                continue;
+            }
+            let parents = |has: &dyn Fn(&Entry) -> bool| {
+                BTreeSet::from_iter(self.entries.iter().filter(|it| has(it)).map(|it| it.it.parent))
+            };
+            let loading = parents(&|it| {
+                let survey = &it.looked.survey;
+                edit.code.as_ref().is_some_and(|code| survey.scripts.contains(&code.place.script_length))
+                    || edit.file.as_ref().is_some_and(|file| survey.files.contains(file))
+            });
+            let reach = if loading.is_empty() { parents(&|it| it.is_on_a_page_of(edit)) } else { loading };
+            reaches.entry(reach).or_default().extend(words(&edit.what));
+        }
+        reaches
+    }
+
+    fn guesses_from(&self, entry: &Entry, hints: &BTreeSet<String>) -> Vec<Guess> {
+        let (from, survey) = (&entry.it, &entry.looked.survey);
+        let mut found = Vec::new();
+        let mut guess = |rank, kind: &str, it| found.push(Guess { rank, kind: kind.into(), it });
+        if survey.has_asked {
+            let acts = [&[Move::Set(Setting::Confirm, true)], &from.acts[..]].concat();
+            let is_new = !from.acts.contains(&acts[0]);
+            is_new.then(|| guess(0, &format!("{acts:?}"), Try { acts, ..from.clone() }));
+        }
+        let is_waiting = from.acts.iter().any(|it| matches!(it, Move::Watch | Move::Frames));
+        for control in
+            survey.scene.controls.iter().filter(|_| from.depth() < DEEPEST + usize::from(is_waiting))
+        {
+            let is_hinted = control
+                .moves
+                .iter()
+                .any(|it| words(&it.to_string()).skip(1).any(|word| hints.contains(&word)));
+            let rank = 2 + 2 * from.depth() + 4 * usize::from(control.is_repeat) - 2 * usize::from(is_hinted);
+            guess(rank, &control.kind, from.then(&control.moves));
+        }
+        if !from.acts.is_empty() {
+            return found;
+        }
+        for route in entry.looked.routes.iter().filter(|route| **route != self.parent(from).view.path) {
+            guess(2, route, from.then(&[Move::Open(route.clone())]));
+        }
+        if from.device != self.entries[from.parent].it.device {
+            return found;
+        }
+        if from.device.width > PHONE_WIDTH {
+            let layout = BTreeSet::from_iter(survey.scene.controls.iter().map(|it| &it.kind));
+            guess(1, &format!("narrow {layout:?}"), from.on(Device { width: PHONE_WIDTH, ..from.device }));
+        }
+        let dark = self.edits.has_dark.then(|| Media::Has(Setting::Dark));
+        for media in
+            dark.into_iter().chain(survey.scene.queries.iter().take(MOST_QUERIES).map(|it| Media::parse(it)))
+        {
+            let other = media.clone().being(!media.holds(entry.device)).solve(from.device);
+            other.into_iter().for_each(|device| {
+                let rank = if device.width == from.device.width { 1 } else { 5 };
+                guess(rank, &format!("{:?}", device.moves_from(from.device)), from.on(device));
+            });
+        }
+        // These could only differ again.
+        if !entry.looked.differs {
+            let is_cut_off = survey.scene.screens > 1 && !entry.looked.view.case.full_page;
+            let later = [
+                (survey.has_timers, Move::Watch),
+                (survey.is_drawing, Move::Frames),
+                (is_cut_off, Move::WholePage),
+            ];
+            for (_, own) in later.into_iter().filter(|(has, _)| *has) {
+                guess(1, &format!("{own} {:?}", from.open), from.then(&[own]));
+            }
+        }
+        found
+    }
+
+    /// Each with the views that it would be enough to have tried it on.
+    fn guesses(&self) -> Vec<(Guess, BTreeSet<usize>)> {
+        let mut all = Vec::new();
+        for (reach, hints) in self.reaches() {
+            let is_open = |entry: &&Entry| {
+                let case = &entry.looked.view.case;
+                entry.leads_on() && reach.contains(&entry.it.parent) && case.explore && !case.stochastic
+            };
+            // A control that a view has from the start is no find of one with steps.
+            let mut guesses = Vec::from_iter(
+                self.entries.iter().filter(is_open).flat_map(|it| self.guesses_from(it, &hints)),
+            );
+            guesses.sort_by_cached_key(|guess| (guess.it.depth(), self.cost(&guess.it)));
+            let mut kinds = BTreeSet::new();
+            guesses.retain(|guess| self.is_untried(guess, &reach) && kinds.insert(guess.kind.clone()));
+            all.extend(guesses.into_iter().map(|guess| (guess, reach.clone())));
+        }
+        all.sort_by_key(|(guess, reach)| (guess.rank, reach.len()));
+        all
+    }
+
+    fn is_untried(&self, guess: &Guess, reach: &BTreeSet<usize>) -> bool {
+        let was_made = |parents: &BTreeSet<usize>| !parents.is_disjoint(reach);
+        let narrow =
+            self.guessed.iter().filter(|(kind, parents)| kind.starts_with("narrow") && was_made(parents));
+        !self.guessed.get(&guess.kind).is_some_and(was_made)
+            && (!guess.kind.starts_with("narrow") || narrow.count() < MOST_NARROW_PAGES)
+    }
+
+    pub(super) fn guess(&mut self, room: usize) -> Vec<Try> {
+        let mut chosen = Vec::new();
+        for (guess, reach) in self.guesses() {
+            if chosen.len() < room && self.is_untried(&guess, &reach) {
+                self.guessed.entry(guess.kind).or_default().insert(guess.it.parent);
+                let is_new = self.new_name(&guess.it).is_some() && !chosen.contains(&guess.it);
+                chosen.extend(is_new.then_some(guess.it));
+            }
+        }
+        chosen
+    }
+
+    /// The guesses that there was no room for.
+    pub fn untried(&self) -> Vec<String> {
+        let names = self.guesses().into_iter().filter_map(|(guess, _)| self.new_name(&guess.it));
+        Vec::from_iter(BTreeSet::from_iter(names))
+    }
+}

@@ -1,0 +1,42 @@
+//! Chooses the views to add, and gives each edit its fate. Both follow from the edits and the surveys alone.
+
+mod aimed;
+mod fate;
+mod guesses;
+mod state;
+
+pub use fate::refused_request;
+use ground_gate_scenes::View;
+pub use state::{Exploration, Looked, Outcome};
+use state::{Purpose, Try};
+
+/// The most views that a run adds, and of those, the most for an edit that was seen already, and for no edit in particular.
+pub const MOST_VIEWS: usize = 64;
+const MOST_EXTRAS: usize = 12;
+const MOST_GUESSES: usize = 28;
+/// What one view finds may make others needless. This is not the number of jobs, so that every machine takes the same.
+const AT_ONCE: usize = 6;
+
+impl Exploration<'_> {
+    /// The views to take next, each of which `add` must then be told of. With none, the exploration is over.
+    pub fn next_views(&mut self) -> Vec<View> {
+        let stages = [
+            (Purpose::Aimed, MOST_VIEWS),
+            (Purpose::Extra, MOST_EXTRAS),
+            (Purpose::Guess, MOST_GUESSES),
+            (Purpose::Forced, MOST_VIEWS),
+        ];
+        for (purpose, most) in stages {
+            let taken = self.tried.values().filter(|it| it.purpose == purpose).count();
+            let room = AT_ONCE.min(most - taken).min(MOST_VIEWS - self.tried.len());
+            let tries: Vec<Try> = match purpose {
+                Purpose::Guess => self.guess(room),
+                _ => self.cover(purpose, room),
+            };
+            if !tries.is_empty() {
+                return tries.into_iter().map(|it| self.begin(it, purpose)).collect();
+            }
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,251 @@
+//! What the views so far have shown.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use ground_gate_scenes::{Move, Verb, View};
+
+use crate::edits::{Aim, Device, Edit, Edits, Look};
+use crate::load::{Sight, Sighting, Spot, Survey};
+
+/// A view, and what its candidate showed.
+pub struct Looked {
+    pub view: View,
+    pub survey: Survey,
+    pub differs: bool,
+    /// Both builds have its page, and the base repeats itself in it.
+    pub is_comparable: bool,
+    /// Its links to routes that are no files, from the site's root.
+    pub routes: Vec<String>,
+}
+
+pub enum Outcome {
+    Compared(Looked),
+    /// It was left out, as it would only have shown again what a view of the config does.
+    Needless(Looked),
+    /// Neither build could take its steps.
+    Impossible,
+    Uncomparable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Aimed,
+    Extra,
+    Guess,
+    Forced,
+}
+
+/// A view that could be added.
+#[derive(Clone, PartialEq)]
+pub(super) struct Try {
+    /// The place of the config's view that it departs from.
+    pub parent: usize,
+    pub open: Option<String>,
+    pub device: Device,
+    pub acts: Vec<Move>,
+}
+
+pub(super) struct Tried {
+    pub it: Try,
+    pub purpose: Purpose,
+    pub is_uncomparable: bool,
+}
+
+pub(super) struct Entry {
+    pub looked: Looked,
+    /// What gives this view.
+    pub it: Try,
+    /// As its media queries have it.
+    pub device: Device,
+    /// The row that stands for it.
+    pub row: String,
+}
+
+pub struct Exploration<'a> {
+    pub(super) edits: &'a Edits,
+    /// The config's views come first.
+    pub(super) entries: Vec<Entry>,
+    by_spot: BTreeMap<Arc<Spot>, Vec<usize>>,
+    /// By name.
+    pub(super) tried: BTreeMap<String, Tried>,
+    /// By the places of an edit and its look, the names of the views that were taken for it.
+    pub(super) attempts: BTreeMap<(usize, usize), Vec<String>>,
+    /// Each kind of guess, with the parents that it was made on.
+    pub(super) guessed: BTreeMap<String, BTreeSet<usize>>,
+    /// By its file, the path of each page that may be opened though no case has it.
+    pub(super) other_pages: BTreeMap<String, String>,
+}
+
+impl Try {
+    /// `open` replaces its path, and anything else is done after what it does already.
+    pub fn then(&self, moves: &[Move]) -> Self {
+        let mut next = self.clone();
+        for each in moves {
+            match each {
+                Move::Open(path) => next.open = Some(path.clone()),
+                act => next.acts.push(act.clone()),
+            }
+        }
+        next
+    }
+
+    pub fn on(&self, device: Device) -> Self {
+        Self { device, ..self.clone() }
+    }
+
+    /// How many controls it uses.
+    pub fn depth(&self) -> usize {
+        self.acts.iter().filter(|it| !matches!(it, Move::Act(Verb::Type | Verb::Key, _))).count()
+    }
+}
+
+impl<'a> Exploration<'a> {
+    pub fn new(edits: &'a Edits, configured: Vec<Looked>, other_pages: BTreeMap<String, String>) -> Self {
+        let (entries, by_spot, tried, attempts, guessed) = Default::default();
+        let mut new = Self { edits, entries, by_spot, tried, attempts, guessed, other_pages };
+        for (parent, looked) in configured.into_iter().enumerate() {
+            let it = Try { parent, open: None, device: Device::of(&looked.view), acts: Vec::new() };
+            new.enter(looked.view.name.clone(), it, looked);
+        }
+        new
+    }
+
+    fn enter(&mut self, row: String, it: Try, looked: Looked) {
+        for spot in looked.survey.sightings.keys() {
+            self.by_spot.entry(spot.clone()).or_default().push(self.entries.len());
+        }
+        let [width, height] = looked.survey.scene.size;
+        self.entries.push(Entry { device: Device { width, height, ..it.device }, looked, it, row });
+    }
+
+    pub(super) fn parent(&self, it: &Try) -> &Looked {
+        &self.entries[it.parent].looked
+    }
+
+    pub(super) fn moves(&self, it: &Try) -> Vec<Move> {
+        let device = it.device.moves_from(self.entries[it.parent].it.device);
+        it.open.iter().cloned().map(Move::Open).chain(device).chain(it.acts.iter().cloned()).collect()
+    }
+
+    /// That of its view, if it is one that has yet to be taken.
+    pub(super) fn new_name(&self, it: &Try) -> Option<String> {
+        let moves = self.moves(it);
+        let name = self.parent(it).view.name_with(&moves);
+        (!moves.is_empty() && moves.iter().all(Move::is_nameable) && !self.tried.contains_key(&name))
+            .then_some(name)
+    }
+
+    /// Less is better: a view that does not differ already, and a plain and short one.
+    pub(super) fn cost(&self, it: &Try) -> impl Ord + use<> {
+        let Looked { view, survey, differs, .. } = self.parent(it);
+        let is_special =
+            view.case.stochastic || view.case.emulate.hidden || !view.case.emulate.without.is_empty();
+        (
+            is_special,
+            *differs,
+            view.case.steps.len(),
+            view.case.page().is_none(),
+            self.moves(it).len(),
+            survey.scene.screens,
+            it.parent,
+        )
+    }
+
+    pub(super) fn begin(&mut self, it: Try, purpose: Purpose) -> View {
+        let view = self.parent(&it).view.with(&self.moves(&it));
+        self.tried.insert(view.name.clone(), Tried { it, purpose, is_uncomparable: false });
+        view
+    }
+
+    pub fn add(&mut self, name: &str, outcome: Outcome) {
+        let Some(tried) = self.tried.get_mut(name) else { return };
+        let it = tried.it.clone();
+        match outcome {
+            Outcome::Compared(looked) => self.enter(name.into(), it, looked),
+            Outcome::Needless(looked) => {
+                let Looked { view, differs, .. } = self.parent(&it);
+                let (row, differs) = (view.name.clone(), *differs);
+                self.enter(row, it, Looked { differs, ..looked });
+            }
+            Outcome::Impossible => {}
+            Outcome::Uncomparable => tried.is_uncomparable = true,
+        }
+    }
+
+    /// Whether a guess that differs may do so only by what a view of the config shows, and shows no edit that is new.
+    pub fn is_needless(&self, view: &View, survey: &Survey) -> bool {
+        let Some(Tried { it, purpose: Purpose::Guess, .. }) = self.tried.get(&view.name) else {
+            return false;
+        };
+        let changed = self.entries.iter().filter(|it| !it.looked.view.is_added());
+        let changed = changed.filter(|it| it.looked.differs || !it.looked.is_comparable);
+        let parent = &self.parent(it).survey;
+        let mut visited = changed.filter_map(|it| it.looked.survey.page.as_ref());
+        let is_new_here = |page: &String| {
+            survey.page.as_ref() == Some(page) || survey.files.contains(page) && !parent.files.contains(page)
+        };
+        let shows = |aim: &Aim| {
+            aim.media.holds(it.device)
+                && survey.sightings.get(&aim.spot).is_some_and(|it| it.sight == Sight::Shown)
+        };
+        let mut open =
+            self.looks().filter(|(_, edit, look)| !look.is_extra && self.showing(edit, look).is_empty());
+        (self.parent(it).differs
+            || visited.any(|page| is_new_here(page) && parent.page.as_ref() != Some(page)))
+            && !open.any(|(_, _, look)| look.aims.iter().any(shows))
+    }
+
+    pub(super) fn looks(&self) -> impl Iterator<Item = ((usize, usize), &'a Edit, &'a Look)> + use<'a> {
+        let edits = self.edits.all.iter().enumerate();
+        edits.flat_map(|(at, edit)| {
+            edit.looks.iter().enumerate().map(move |(nth, look)| ((at, nth), edit, look))
+        })
+    }
+
+    /// The views of an edit's pages that have anything of an aim's spot.
+    pub(super) fn sightings<'s>(
+        &'s self,
+        edit: &'s Edit,
+        aim: &'s Aim,
+    ) -> impl Iterator<Item = (&'s Entry, &'s Sighting)> {
+        let entries = self.by_spot.get(&aim.spot).into_iter().flatten().map(|&at| &self.entries[at]);
+        entries.filter(|it| it.is_on_a_page_of(edit)).map(|it| (it, &it.looked.survey.sightings[&aim.spot]))
+    }
+
+    pub(super) fn showing<'s>(&'s self, edit: &'s Edit, look: &'s Look) -> Vec<&'s Entry> {
+        let of_aim = |aim: &'s Aim| {
+            let shown = self
+                .sightings(edit, aim)
+                .filter(|(it, seen)| seen.sight == Sight::Shown && aim.media.holds(it.device));
+            shown.map(|(it, _)| it)
+        };
+        look.aims.iter().flat_map(of_aim).collect()
+    }
+
+    /// The views that showed any part of it, or ran it.
+    pub(super) fn seen_in<'s>(&'s self, edit: &'s Edit) -> Vec<&'s Entry> {
+        let has_it = |it: &&Entry| {
+            let survey = &it.looked.survey;
+            edit.code.as_ref().is_some_and(|code| survey.ran.contains(&code.place))
+                || edit.file.as_ref().is_some_and(|file| survey.files.contains(file))
+        };
+        self.entries
+            .iter()
+            .filter(has_it)
+            .chain(edit.looks.iter().flat_map(|look| self.showing(edit, look)))
+            .collect()
+    }
+}
+
+impl Entry {
+    pub fn is_on_a_page_of(&self, edit: &Edit) -> bool {
+        edit.pages.is_empty()
+            || self.looked.survey.files.iter().any(|file| edit.pages.contains(file.as_str()))
+    }
+
+    /// Whether a visitor could go on from here, and both builds be compared.
+    pub fn leads_on(&self) -> bool {
+        self.looked.is_comparable && self.it.depth() < 4
+    }
+}

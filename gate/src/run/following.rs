@@ -1,0 +1,130 @@
+//! A run's part in following the change: which views are explored, and which unseen edits are declared.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use ground_gate_reports::{Edit, Fate, Report};
+use ground_gate_scenes::{Case, View, ViewName};
+
+use super::declared::is_named;
+use super::drive::Drive;
+use super::part::{ORDERS_APART, Part};
+use crate::browser::Fleet;
+use crate::build::Key;
+use crate::edits::{self, Edits};
+use crate::explore::MOST_VIEWS;
+use crate::load::{Loader, Side, hosted};
+use crate::pages::{LinkTest, pages_of};
+use crate::suites::exact::{Follow, Followed, Outcome, Sides};
+
+/// Whether a declaration names an edit, or a view that has it.
+pub fn is_edit_named(edit: &Edit, name: &ViewName, report: &Report) -> bool {
+    name.is_any_of(&[&edit.name], None)
+        || report
+            .views
+            .iter()
+            .any(|row| is_named(row, name) && edit.views.iter().any(|view| row.name.starts_with(view)))
+}
+
+/// Views that are selected by their own names are run alone.
+fn is_explored(part: &Part) -> bool {
+    let is_of_a_view = |name: &String| part.plan.exact.iter().any(|view| name.starts_with(&view.name));
+    !part.plan.exact.is_empty() && !part.policy.options.only.iter().any(is_of_a_view)
+}
+
+impl Drive<'_> {
+    /// `None` if the part's views are not explored.
+    pub(super) async fn find_edits(&self, part: &Part) -> Result<Option<Edits>> {
+        if !is_explored(part) {
+            return Ok(None);
+        }
+        let sites = [self.sites.base.compared(), &self.sites.cand.built.site];
+        let sites = sites.map(|site| hosted(site, &part.config.serve, self.builder.project.root()));
+        tokio::task::spawn_blocking(move || edits::find(sites.each_ref()).map(Some)).await?
+    }
+
+    /// A config with `pages` has said which it wants.
+    fn other_pages(&self, part: &Part, cand: &Side) -> Result<BTreeMap<String, String>> {
+        let options = &part.policy.options;
+        if part.config.has_pages() || !options.only.is_empty() || options.shard.is_some_and(|it| it.index > 1)
+        {
+            return Ok(BTreeMap::new());
+        }
+        let file = |path: &str| {
+            cand.server.routes().file(&format!("{}{}", cand.site.base_path, path.split(['?', '#']).next()?))
+        };
+        let named =
+            part.config.cases.iter().chain(&part.config.scenarios).filter_map(|case: &Case| file(&case.path));
+        let named = BTreeSet::from_iter(named);
+        let pages = pages_of(&cand.site.root)?.into_keys().filter_map(|url| Some((file(&url)?, url)));
+        Ok(pages.filter(|(file, _)| !named.contains(file)).collect())
+    }
+
+    /// Gives the report its edits, and `outcome` the rows of the views that were added. Returns those.
+    pub(super) async fn follow(
+        &self,
+        (part, loader): (&Part, &Loader<'_, Fleet>),
+        edits: &Edits,
+        outcome: &mut Outcome,
+        report: &mut Report,
+    ) -> Result<Vec<View>> {
+        let base = &self.serve(part, self.sites.base.compared()).await?;
+        let cand = &Side { lookout: edits.lookout(), ..self.serve(part, &self.sites.cand.built.site).await? };
+        let (options, views) = (&part.policy.options, &part.plan.exact);
+        // No two shards give their pictures one name.
+        let own_part = views.first().map_or(0, |view| view.order / ORDERS_APART * ORDERS_APART);
+        let first_order = own_part + ORDERS_APART / 2 + options.shard.map_or(0, |it| it.index * MOST_VIEWS);
+        let follow = Follow {
+            loader,
+            policy: &part.policy,
+            sides: Sides { base, cand },
+            edits,
+            links: &LinkTest::new(&cand.site, &part.config.serve.routes)?,
+            other_pages: self.other_pages(part, cand)?,
+            first_order,
+            report_dir: self.builder.report_dir,
+        };
+        let Followed { views: added, edits, untried } = follow.run(views, outcome).await?;
+        report.edits = edits;
+        // What the selected views do not have, the others may.
+        report.edits.retain(|edit| options.only.is_empty() || edit.fate < Fate::Unrun);
+
+        if let [first, ..] = &untried[..] {
+            let count = untried.len();
+            report
+                .not_verified
+                .push(format!("The gate had no room for {count} more of its own views, such as {first}."));
+        }
+        let unexplored =
+            BTreeSet::from_iter(views.iter().filter(|view| !view.case.explore).map(|view| &view.case.name));
+        let line =
+            |case| format!("The gate adds no views of its own to {case}, which has `explore = false`.");
+        report.not_verified.extend(unexplored.into_iter().map(line));
+        Ok(added)
+    }
+
+    /// An edit's own name stands for that edit alone. A view's covers only what the declaring commit had.
+    pub(super) fn excuse_edits(&self, part: &Part, report: &mut Report) -> Result<()> {
+        let mut names = Vec::from_iter(part.policy.options.intended.iter().map(|it| it.name.as_str()));
+        let sources = self.sites.base.site.source.as_ref().zip(self.sites.cand.source.as_ref());
+        if let Some((base, cand)) = sources.filter(|_| self.request.flags.intended.is_none())
+            && report.edits.iter().any(Edit::is_open)
+        {
+            let (repo, declaring) =
+                (self.builder.project.repo()?, Vec::from_iter(self.trailers.with(Key::Intended)));
+            let declared = || repo.as_declared([base, self.request.range_end(cand)], &declaring);
+            let is_current = !declaring.is_empty() && declared()?.has_files_of(cand);
+            names.retain(|name| is_current || name.starts_with("edit:") && !name.contains(['*', '?']));
+        }
+        declare_edits(report, &names);
+        Ok(())
+    }
+}
+
+pub fn declare_edits(report: &mut Report, names: &[&str]) {
+    let names = Vec::from_iter(names.iter().map(|name| ViewName::new(name)));
+    let is_declared =
+        |edit: &Edit| edit.fate == Fate::Unseen && names.iter().any(|name| is_edit_named(edit, name, report));
+    let declared = Vec::from_iter(report.edits.iter().map(is_declared));
+    report.edits.iter_mut().zip(declared).for_each(|(edit, is)| edit.intended = is);
+}
