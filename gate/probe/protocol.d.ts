@@ -4,7 +4,11 @@ export type Settings = { hidden: boolean, phone: boolean, still_svg: string, wit
 /**
  * How long after `date` this scope began.
  */
-elapsed_ms: number, random_by_site: boolean, seed: number, explains: boolean, live: boolean, weighs: boolean, masks: Array<string>, hide: Array<string>, remove: Array<string>, buffers: Array<WantedBuffer>, 
+elapsed_ms: number, random_by_site: boolean, seed: number, explains: boolean, live: boolean, weighs: boolean, 
+/**
+ * The gate added this view, and opens no other window in it.
+ */
+explores: boolean, masks: Array<string>, hide: Array<string>, remove: Array<string>, buffers: Array<WantedBuffer>, 
 /**
  * Buffers will be captured, so each drawn canvas is kept.
  */
@@ -86,7 +90,11 @@ place: Rect | null, api: Api | null,
 /**
  * For an element whose canvas went to a worker, what the worker knows it by.
  */
-tag: string | null, adapter: string | null, visible: boolean, 
+tag: string | null, adapter: string | null, 
+/**
+ * Its colour space and tone mapping, unless it is plain sRGB.
+ */
+colour_space: string | null, visible: boolean, 
 /**
  * It is visible, or is copied into a canvas that feeds the picture.
  */
@@ -296,6 +304,92 @@ label?: string, stack?: number, };
 
 export type FactKind = "uniform" | "texture" | "buffer" | "state";
 
+export type Wanted = { spots: Array<Spot>, characters: string, unshared: Array<string>, 
+/**
+ * What the case captures.
+ */
+full_page: boolean, element: string | null, };
+
+export type Spot = { selector: string, 
+/**
+ * For one element, whose place a script may have changed: a looser selector, and how its text begins.
+ */
+loosely: [string, string] | null, 
+/**
+ * It must be this, or inside it.
+ */
+within: string | null, 
+/**
+ * The conditions of `@supports`.
+ */
+supports: Array<string>, 
+/**
+ * The selector, split at its first combinator.
+ */
+halves: [string, string] | null, 
+/**
+ * The edit takes it out of sight, so it is seen where its parent is.
+ */
+hides: boolean, needs: Needs | null, };
+
+export type Needs = "selection" | "use" | "text";
+
+export type Scene = { 
+/**
+ * As media queries have it.
+ */
+size: [number, number], screens: number, controls: Array<Control>, 
+/**
+ * To its own origin: a path, and a fragment if that looks like a route.
+ */
+links: Array<string>, 
+/**
+ * The media queries of its scripts, and of the styles that are in no file.
+ */
+queries: Array<string>, 
+/**
+ * Those of the lookout's characters that it shows as an empty box.
+ */
+without_glyphs: string, path: string, };
+
+export type Control = { 
+/**
+ * Equal for controls that most likely do the same.
+ */
+kind: string, moves: string[], 
+/**
+ * Another that looks like it comes first.
+ */
+is_repeat: boolean, };
+
+export type Sighting = { sight: Sight, matches: number, 
+/**
+ * What might show it, the likeliest first.
+ */
+ways: Array<Way>, 
+/**
+ * The element that hides it.
+ */
+hider: Hider | null, 
+/**
+ * Whether each half of its selector matches.
+ */
+halves: [boolean, boolean], };
+
+export type Sight = "shown" | "hidden" | "masked" | "absent";
+
+export type Way = { 
+/**
+ * A media query, and whether it must hold.
+ */
+media: [string, boolean] | null, moves: string[], };
+
+export type Hider = { selector: string, 
+/**
+ * Its id and classes. `None` if it is made to be opened, as a dialog is.
+ */
+names: Array<string> | null, };
+
 export type Format = "u8" | "u16" | "f16" | "f32" | "u32";
 
 export type Api = "webgl" | "webgl2" | "webgpu" | "2d" | "bitmaprenderer";
@@ -331,6 +425,9 @@ export interface PageProbe {
   advance(most: number, frame_ms: number | null): Stepped | Promise<Stepped>;
   isVisible(selector: string): boolean | Promise<boolean>;
   locate(selector: string, for_pointer: boolean): [number, number] | null | Promise<[number, number] | null>;
+  focus(selector: string): boolean | Promise<boolean>;
+  show(selector: string): boolean | Promise<boolean>;
+  survey(wanted: Wanted): [Scene, Array<Sighting | null>] | Promise<[Scene, Array<Sighting | null>]>;
   scrollTo(left: number, top: number): void | Promise<void>;
   scrollRested(): void | Promise<void>;
   resized(width: number, height: number): void | Promise<void>;

@@ -35,7 +35,13 @@ const badge = (status) => el("span", { className: `badge ${status}` }, WORDS[sta
 const section = (title, content) => content && el("section", {}, el("h3", {}, title), content);
 
 /** @param {string} text */
-const toCopy = (text) => el("div", { className: "command" }, el("pre", {}, text), copyButton("Copy", () => text));
+const toCopy = (text) =>
+  el(
+    "div",
+    { className: "command" },
+    el("pre", {}, text),
+    copyButton("Copy", () => text),
+  );
 
 /** @param {string} name */
 export function noSuchRow(name) {
@@ -135,7 +141,10 @@ export function rowInFull(entry, asked, viewer, acceptance) {
     ...entry.tables.map(tableOf),
     listOf(trailing),
     section("Run it alone", entry.rerun !== "" && toCopy(entry.rerun)),
-    section("The gate added this view. To keep it, add this to the config", !!entry.keep && toCopy(entry.keep)),
+    section(
+      "The gate added this view. To keep it, add this to the config",
+      !!entry.keep && toCopy(entry.keep),
+    ),
   ];
 }
 

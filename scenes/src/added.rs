@@ -185,6 +185,9 @@ impl View {
                 Move::Viewport(viewport) => view.viewport = *viewport,
                 Move::Set(setting, on) => *setting.of(&mut case.emulate) = *on,
                 Move::WholePage => case.full_page = true,
+                Move::Act(Verb::Show, _) => {
+                    case.full_page = moves.iter().all(|it| !matches!(it, Move::Act(Verb::Hover, _)))
+                }
                 _ => case.full_page = false,
             }
             // The gate found the element on a page at rest. Typing follows a focus at once.

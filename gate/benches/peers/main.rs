@@ -3,6 +3,7 @@
 //! `cargo bench` measures. `cargo test --bench peers` runs every row once at a small size, to see that it works.
 
 mod compare;
+mod edits;
 mod pages;
 mod scoring;
 mod table;
@@ -16,11 +17,12 @@ use workshop::Workshop;
 
 type Measure = fn(&Workshop) -> Result<Vec<Row>>;
 
-const BENCHES: [(&str, Measure); 6] = [
+const BENCHES: [(&str, Measure); 7] = [
     ("score", scoring::measure),
     ("compare", compare::measure),
     ("transfer", transfer::measure),
     ("pages", pages::beside_playwright),
+    ("edits", edits::measure),
     ("tall", pages::tall_page),
     ("scale", pages::at_scale),
 ];

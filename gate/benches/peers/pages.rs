@@ -13,7 +13,7 @@ use crate::table::{Row, Target};
 use crate::workshop::{SOURCES, Workshop};
 
 /// The gate on two ready folders, under a config of these cases.
-fn gate(shop: &Workshop, cases: &str, [base, cand]: [&Path; 2]) -> Result<Command> {
+pub fn gate(shop: &Workshop, cases: &str, [base, cand]: [&Path; 2]) -> Result<Command> {
     fs::write(shop.file("ground-gate.toml"), format!("version = 1\n{cases}"))?;
     let mut command = shop.gate();
     command.args([
@@ -31,7 +31,7 @@ fn gate(shop: &Workshop, cases: &str, [base, cand]: [&Path; 2]) -> Result<Comman
 }
 
 /// Two builds of so many articles, whose files all differ and whose pictures do not.
-fn articles(shop: &Workshop, pages: usize) -> Result<[PathBuf; 2]> {
+pub fn articles(shop: &Workshop, pages: usize) -> Result<[PathBuf; 2]> {
     let article = fs::read_to_string(Path::new(SOURCES).join("site/article.html"))?;
     let sites = ["base", "candidate"].map(|side| shop.file(&format!("{side}-{pages}")));
     for site in &sites {

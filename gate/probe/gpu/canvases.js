@@ -57,7 +57,8 @@ export function feedsPicture(canvas, tried = new Set()) {
  */
 export function colourSpaceOf(canvas) {
   const context = contexts.get(canvas);
-  const { colorSpace, toneMapping } = context?.getConfiguration?.() ?? context?.getContextAttributes?.() ?? {};
+  const { colorSpace, toneMapping } =
+    context?.getConfiguration?.() ?? context?.getContextAttributes?.() ?? {};
   const space = `${context?.drawingBufferColorSpace ?? colorSpace ?? "srgb"}`;
   return toneMapping?.mode === "extended" ? `${space} with HDR` : space === "srgb" ? null : space;
 }

@@ -21,7 +21,9 @@ const MOST_CONTROLS = 80;
 
 /** A word that a search of this site should find. */
 function wordToType() {
-  const text = `${document.querySelector("h1")?.textContent ?? ""} ${document.title} ${document.body?.innerText}`;
+  const text = [...document.querySelectorAll("h1, h2, h3, h4, p, li, title")]
+    .map((it) => it.textContent)
+    .join(" ");
   return /\b\p{L}{4,12}\b/u.exec(text)?.[0].toLowerCase() ?? "a";
 }
 
@@ -31,8 +33,10 @@ function wordToType() {
  * @returns {string[][]}
  */
 function usesOf(element) {
-  if (element.matches("html, body, :disabled, [inert] *") || countListeners(element) > MOST_LISTENERS) return [];
-  if (element.matches(TYPED_IN)) return [["focus", "type"], ...(element.closest("form") ? [["focus", "type", "key Enter"]] : [])];
+  if (element.matches("html, body, :disabled, [inert] *") || countListeners(element) > MOST_LISTENERS)
+    return [];
+  if (element.matches(TYPED_IN))
+    return [["focus", "type"], ...(element.closest("form") ? [["focus", "type", "key Enter"]] : [])];
   if (element.matches("select, input[type=number]")) return [["focus", "key ArrowDown"]];
   if (element.matches("input[type=range]")) return [["focus", "key ArrowRight"]];
   const hovers = listenerFor(element, HOVERS) || element.matches("[aria-haspopup]") ? [["hover"]] : [];
@@ -42,7 +46,8 @@ function usesOf(element) {
   }
   const pointsAt = (/** @type {Element | null} */ it) => it && getComputedStyle(it).cursor === "pointer";
   const isLink = element.matches("a[href]");
-  const isRouted = isLink && Reflect.get(element, "origin") === location.origin && !element.matches("[download]");
+  const isRouted =
+    isLink && Reflect.get(element, "origin") === location.origin && !element.matches("[download]");
   const isClicked =
     element.matches(CLICKED) ||
     (isLink
@@ -57,7 +62,19 @@ export class Controls {
   constructor(sight) {
     const usable = findAll("*").filter(hasVisibleBox);
     const all = usable.map((element) => ({ element, uses: usesOf(element) }));
-    this.all = all.filter(({ element, uses }) => uses.length && sight.canReach(element));
+    // One that is only transparent, as a code block's copy button is, appears under the pointer.
+    const isFaded = (/** @type {Element} */ element) => {
+      const obstacle = sight.obstacle(element);
+      if (obstacle?.kind !== "hidden" || getComputedStyle(element).pointerEvents === "none") return false;
+      return (
+        getComputedStyle(obstacle.by).opacity === "0" &&
+        element.matches("button") &&
+        obstacle.by.childElementCount < 3
+      );
+    };
+    this.all = all.filter(
+      ({ element, uses }) => uses.length && (sight.canReach(element) || isFaded(element)),
+    );
     this.word = wordToType();
   }
 
@@ -94,7 +111,11 @@ export class Controls {
         const alike = taken.get(group) ?? new Set();
         const moves = alike.has(says) || alike.size >= MOST_ALIKE ? undefined : this.moves(element, use);
         if (!moves) continue;
-        controls.push({ kind: `${group} ${alike.size ? says : ""}`.toWellFormed(), moves, is_repeat: alike.size > 0 });
+        controls.push({
+          kind: `${group} ${alike.size ? says : ""}`.toWellFormed(),
+          moves,
+          is_repeat: alike.size > 0,
+        });
         taken.set(group, alike.add(says));
       }
     }

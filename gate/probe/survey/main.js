@@ -36,13 +36,14 @@ function sightingOf(spot, sight, ways) {
   if (!spot.supports.every((condition) => CSS.supports(condition))) return null;
   /** @param {Element} element */
   const obstacle = (element) => {
-    const own = spot.loosely ? sight.findObstacle(element, true) : sight.obstacle(element);
+    const placed = spot.loosely ? sight.findObstacle(element, true) : sight.obstacle(element);
+    const own = placed ?? (spot.needs === "text" ? sight.cutOff(element) : undefined);
     const { parentElement } = element;
     return spot.hides && own?.kind === "hidden" && parentElement ? sight.obstacle(parentElement) : own;
   };
   /** @param {Element} element */
   const isReady = (element) =>
-    spot.needs === null || (spot.needs === "use" ? used.has(element) : getSelection()?.type === "Range");
+    spot.needs === "use" ? used.has(element) : spot.needs !== "selection" || getSelection()?.type === "Range";
   const now = elementsOf(spot, spot.selector);
   const found = stateless(spot.selector) === spot.selector ? now : elementsOf(spot, stateless(spot.selector));
   /** @type {Omit<Sighting, "sight">} */

@@ -48,7 +48,9 @@ function compounds(element) {
   const plain = [tag, ...steadyClasses(element).slice(0, 2)].join(".");
   const name = TELLING.find((each) => /^[\w ./#-]{1,50}$/.test(element.getAttribute(each) ?? ""));
   const told = name ? `${plain}[${name}="${element.getAttribute(name)}"]` : plain;
-  const alike = [...(element.parentNode?.children ?? [])].filter((each) => each.localName === element.localName);
+  const alike = [...(element.parentNode?.children ?? [])].filter(
+    (each) => each.localName === element.localName,
+  );
   const counted = alike.length > 1 ? `${told}:nth-of-type(${alike.indexOf(element) + 1})` : told;
   // A bare tag would find another element in a build that has one more.
   return [...new Set([...(plain === tag ? [] : [plain]), told, counted])];

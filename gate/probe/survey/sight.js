@@ -11,12 +11,15 @@ import { isRoot, overlap, reach, resolveSubject, screenBox, viewportStyled } fro
 
 /** An edited element in a scroller is seen if this much of it is, as far as it fits. */
 const ENOUGH = 0.9;
+/** Pixels by which a line of text may be taller or wider than its box, with no word lost. */
+const SPILL = 4;
 
-/** @param {Element} element */
+/** @type {(element: Element) => boolean} */
 function isPainted(element) {
   if (element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return true;
   const { display, visibility } = getComputedStyle(element);
-  const isBoxless = display === "contents" || element.matches("source, option, optgroup, defs, defs *, symbol, symbol *");
+  const isBoxless =
+    display === "contents" || element.matches("source, option:checked, defs, defs *, symbol, symbol *");
   const [, parent] = lineage(element);
   return isBoxless && visibility === "visible" && parent !== undefined && isPainted(parent);
 }
@@ -63,6 +66,25 @@ export class Sight {
   }
 
   /**
+   * What has no room for all of its text, as a block of code with a long line has not.
+   * @param {Element} element
+   * @returns {Obstacle | undefined}
+   */
+  cutOff(element) {
+    const { width, height } = boxOf(element);
+    /** @param {Element} each */
+    const cuts = (each) => {
+      const [across, down] = each === element ? [each.scrollWidth, each.scrollHeight] : [width, height];
+      const isPage =
+        isRoot(each) || each === viewportStyled(each.ownerDocument) || each === this.mainScroller;
+      const isTooSmall = across > each.clientWidth + SPILL || down > each.clientHeight + SPILL;
+      return !isPage && each.clientWidth > 1 && isTooSmall && getComputedStyle(each).overflow !== "visible";
+    };
+    const by = lineage(element).find(cuts);
+    return by && { kind: "hidden", by };
+  }
+
+  /**
    * @param {Element} element
    * @param {boolean} needsAll
    * @returns {Obstacle | undefined}
@@ -71,14 +93,16 @@ export class Sight {
     const line = lineage(element);
     const isOutside = this.subjects?.every((each) => !line.includes(each) && !element.contains(each));
     if (isOutside || line.some((each) => this.masked.includes(each))) return { kind: "masked" };
-    if (!isPainted(element)) return { kind: "hidden", by: line.findLast((each) => !isPainted(each)) ?? element };
+    if (!isPainted(element))
+      return { kind: "hidden", by: line.findLast((each) => !isPainted(each)) ?? element };
 
     let [box, position, floating] = [extentOf(element), "static", element];
     /** @type {Obstacle | undefined} */
     let found;
     for (const each of line) {
       const style = getComputedStyle(each);
-      const holdsFixed = style.transform !== "none" || style.contain.includes("paint") || each.localName === "iframe";
+      const holdsFixed =
+        style.transform !== "none" || style.contain.includes("paint") || each.localName === "iframe";
       const isEscaped =
         !holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"));
       if (isEscaped) continue;
@@ -86,11 +110,17 @@ export class Sight {
       if (/^0(px)?( |$)/.test(style.scale) || style.transform.startsWith("matrix(0, 0, 0, 0"))
         return { kind: "hidden", by: each };
       const isViewport = isRoot(each) || each === viewportStyled(each.ownerDocument);
-      if (isViewport || each === element || style.overflow === "visible" || /^(inline|contents)$/.test(style.display))
+      if (
+        isViewport ||
+        each === element ||
+        style.overflow === "visible" ||
+        /^(inline|contents)$/.test(style.display)
+      )
         continue;
       const opening = boxOf(each);
       const shown = overlap(box, opening);
-      const isCut = (/** @type {"width" | "height"} */ side) => shown[side] < ENOUGH * Math.min(box[side], opening[side]);
+      const isCut = (/** @type {"width" | "height"} */ side) =>
+        shown[side] < ENOUGH * Math.min(box[side], opening[side]);
       const scrolls = !isEmpty(opening) && reach(each).some(Boolean);
       if (!isEmpty(shown) && !(scrolls && needsAll && (isCut("width") || isCut("height")))) box = shown;
       else if (!scrolls) return { kind: "hidden", by: each };

@@ -5,6 +5,7 @@
 /** @import { Sight } from "./sight.js" */
 import { hasVisibleBox, lineage } from "../window/dom.js";
 import { allRules } from "../window/rules.js";
+import { reach } from "../window/scrolling.js";
 import { isMatch, pathOf, queryAll, selectorOf } from "./selectors.js";
 
 /** @type {Record<string, string[]>} What brings each state about. */
@@ -15,6 +16,7 @@ const USES = {
   ":focus-visible": ["focus"],
   ":focus-within": ["focus"],
   ":checked": ["click"],
+  ":open": ["click"],
   ":target": ["open"],
   ":not(:placeholder-shown)": ["focus", "type"],
   ":invalid": ["focus", "type"],
@@ -22,9 +24,20 @@ const USES = {
   ":user-invalid": ["focus", "type", "key Tab"],
   ":user-valid": ["focus", "type", "key Tab"],
 };
-const STATE = /(?<!\\|:not\():(hover|active|focus(-visible|-within)?|checked|target|(user-)?(in)?valid|not\(:placeholder-shown\))(?![\w-])/g;
+const STATE =
+  /(?<!\\|:not\():(hover|active|focus(-visible|-within)?|checked|open|target|(user-)?(in)?valid|not\(:placeholder-shown\))(?![\w-])/g;
 const FOCUSED = "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable=true]";
-const HIDING = ["display", "visibility", "opacity", "transform", "translate", "scale", "max-height", "height", "left"];
+const HIDING = [
+  "display",
+  "visibility",
+  "opacity",
+  "transform",
+  "translate",
+  "scale",
+  "max-height",
+  "height",
+  "left",
+];
 /** Controls further from a hidden element than so many ancestors are not taken to open it. */
 const NEAR = 3;
 const MOST_NEAR = 4;
@@ -75,7 +88,8 @@ export class Ways {
   /** @param {Element} holder @param {string} state */
   putInState(holder, state) {
     const use = USES[state];
-    if (state === ":target") return byMoves(holder.id ? [`open ${location.pathname}#${holder.id}`] : undefined);
+    if (state === ":target")
+      return byMoves(holder.id ? [`open ${location.pathname}#${holder.id}`] : undefined);
     const others = [
       ...(state === ":focus-within" ? holder.querySelectorAll(FOCUSED) : []),
       ...(state === ":checked" ? (Reflect.get(holder, "labels") ?? []) : []),
@@ -83,7 +97,9 @@ export class Ways {
     /** @param {Element} each */
     const takesIt = (each) =>
       hasVisibleBox(each) && (use[0] === "focus" ? each.matches(FOCUSED) : this.sight.canReach(each));
-    const target = [holder, ...others].find(takesIt);
+    const target = [(state === ":open" && holder.querySelector("summary")) || holder, ...others].find(
+      takesIt,
+    );
     return target ? byMoves(this.controls.moves(target, use)) : [];
   }
 
@@ -95,7 +111,7 @@ export class Ways {
   past(element, obstacle) {
     if (obstacle.kind === "beyond") return byMoves(["whole page"]);
     if (obstacle.kind === "scroller") return byMoves(this.controls.moves(element, ["scroll to"]));
-    if (obstacle.kind !== "hidden") return [];
+    if (obstacle.kind !== "hidden" || element.matches("select *")) return [];
     if (!this.known.has(obstacle.by)) {
       const { by } = obstacle;
       this.known.set(by, [...this.byName(by), ...this.byRules(by), ...this.byNeighbours(by)]);
@@ -110,7 +126,15 @@ export class Ways {
   byName(hider) {
     const summary = hider.closest("details:not([open])")?.querySelector("summary");
     const id = CSS.escape(hider.id);
-    const naming = ["aria-controls~", "popovertarget", "commandfor", "data-target*", "data-bs-target*", "onclick*", "href$"];
+    const naming = [
+      "aria-controls~",
+      "popovertarget",
+      "commandfor",
+      "data-target*",
+      "data-bs-target*",
+      "onclick*",
+      "href$",
+    ];
     const named = id ? queryAll(naming.map((name) => `[${name}=${id}]`).join()).slice(0, 2) : [];
     const reachable = [summary, ...named].flatMap((each) => (each && this.sight.canReach(each) ? each : []));
     return reachable.flatMap((each) => byMoves(this.controls.moves(each, ["click"])));
@@ -122,7 +146,9 @@ export class Ways {
    * @returns {Way[]}
    */
   byRules(hider) {
-    this.hidingRules ??= allRules().filter(({ rule }) => HIDING.some((name) => rule.style.getPropertyValue(name)));
+    this.hidingRules ??= allRules().filter(({ rule }) =>
+      HIDING.some((name) => rule.style.getPropertyValue(name)),
+    );
     return this.hidingRules.flatMap(({ selector, queries }) => {
       if (!selector || !isMatch(hider, stateless(selector))) return [];
       const unmet = queries.find((query) => !matchMedia(query).matches);
@@ -147,7 +173,9 @@ export class Ways {
       Boolean(element.compareDocumentPosition(hider) & Node.DOCUMENT_POSITION_FOLLOWING);
     const [before, after] = [near.filter(isBefore), near.filter((it) => !isBefore(it))];
     // The second of three panels most likely belongs to the second of three tabs.
-    const panels = [...(hider.parentElement?.children ?? [])].filter((each) => each.localName === hider.localName);
+    const panels = [...(hider.parentElement?.children ?? [])].filter(
+      (each) => each.localName === hider.localName,
+    );
     const tab = panels.length > 1 ? before.slice(-panels.length)[panels.indexOf(hider)] : undefined;
     const likeliest = [...new Set([tab ?? [], before.reverse(), after].flat())].slice(0, MOST_NEAR);
     return likeliest.flatMap(({ element, uses }) => byMoves(this.controls.moves(element, uses[0])));
@@ -159,8 +187,8 @@ export class Ways {
  * @returns {Hider | null}
  */
 export function describeHider(element) {
-  const selector = selectorOf(element, () => true);
-  const opens = element.matches("dialog, [popover], details > *");
+  const selector = selectorOf(element.closest("select") ?? element, () => true);
+  const opens = element.matches("dialog, [popover], details > *, select *") || reach(element).some(Boolean);
   const names = [element.id, ...element.classList].filter(Boolean);
   return selector === undefined ? null : { selector, names: opens ? null : names };
 }

@@ -13,7 +13,6 @@ import { surfaces } from "../gpu/surfaces.js";
 import { GlContext } from "../gpu/webgl/context.js";
 import { watchListeners } from "../survey/heard.js";
 import { survey } from "../survey/main.js";
-import { focus, show } from "./reveal.js";
 import {
   adoptAnimation,
   advanceAnimations,
@@ -47,6 +46,7 @@ import {
 } from "./placement.js";
 import { watchRecords } from "./records.js";
 import { governRefresh, timeRefreshes } from "./refresh.js";
+import { focus, show } from "./reveal.js";
 import {
   emptyCanvases,
   finishScreenshot,

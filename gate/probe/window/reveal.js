@@ -18,6 +18,8 @@ function unhide(element) {
   if (element.matches("dialog:not([open])")) element.showModal();
   if (element.matches("[popover]:not(:popover-open)")) element.showPopover();
   if (element.matches("details")) element.open = true;
+  // The browser's own list of choices is in no screenshot.
+  if (element.matches("select")) element.size = element.querySelectorAll("option, optgroup").length;
   element.removeAttribute("hidden");
   const style = getComputedStyle(element);
   if (style.display === "none") force("display", "revert");
@@ -32,10 +34,16 @@ export function show(selector) {
   lineage(element).reverse().forEach(unhide);
   const scrollTo = () => element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   scrollTo();
-  const isFolded = element.scrollHeight > element.clientHeight && getComputedStyle(element).overflowY === "hidden";
-  const outOfSight = isOnScreen(element) ? "" : "transform: none; translate: none; scale: none; left: 0; top: 0;";
-  const unfolded = isFolded ? "height: auto; max-height: none;" : "";
-  element.style.cssText += `transition: none; ${outOfSight}${unfolded}`.replaceAll(";", " !important;");
+  const clips = getComputedStyle(element).overflow !== "visible";
+  const styles = [
+    "transition: none;",
+    isOnScreen(element) ? "" : "transform: none; translate: none; scale: none; left: 0; top: 0;",
+    clips && element.scrollHeight > element.clientHeight
+      ? "height: auto; max-height: none; -webkit-line-clamp: none; field-sizing: content; overflow: visible;"
+      : "",
+    clips && element.scrollWidth > element.clientWidth ? "min-width: max-content; overflow: visible;" : "",
+  ];
+  element.style.cssText += styles.join("").replaceAll(";", " !important;");
   scrollTo();
   return true;
 }

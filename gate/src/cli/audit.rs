@@ -18,7 +18,7 @@ pub struct Args {
     /// Only these listed mutations, or with --generate, only these cases and views
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     only: Vec<String>,
-    /// Scale each float literal and uniform of the shaders, in place of the listed mutations
+    /// Scale each float of the shaders, and break some style rules and listeners, in place of the listed mutations
     #[arg(long)]
     generate: bool,
     /// What --generate scales by
@@ -27,7 +27,7 @@ pub struct Args {
     /// The class that --generate judges by: IDENTICAL or ULP
     #[arg(long, default_value_t, requires = "generate")]
     class: Class,
-    /// With --generate, only the numbers in the built files that this glob matches. It may be repeated
+    /// With --generate, only what is in the built files that this glob matches. It may be repeated
     #[arg(long, value_name = "GLOB", requires = "generate")]
     files: Vec<String>,
     /// Seconds for --generate once the site is built, after which it reports what it has, as INCOMPLETE
@@ -98,8 +98,8 @@ impl Drop for Draft<'_> {
 fn tell(audit: &Audit, tally: Vec<String>, path: &Path) {
     let broken = audit.listed.iter().filter(|listed| !listed.held());
     let broken = broken.map(|listed| format!("{}: {}", listed.name, listed.outcome()));
-    let survivors = audit.generated.iter().flat_map(|generated| generated.survivors());
-    let survivors = survivors.map(|mutant| format!("survived: {}", mutant.name()));
+    let survivors = audit.generated.iter().flat_map(|generated| generated.survivor_names());
+    let survivors = survivors.map(|name| format!("survived: {name}"));
     let last = format!("{} {}", audit.verdict, path.display());
     for line in broken.chain(survivors).chain(tally).chain([last]) {
         let _ = writeln!(std::io::stdout(), "{}", plain(&line));

@@ -59,7 +59,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
     }
     let Some((site, others)) = sites.split_first() else {
         bail!(
-            "found no site in {}: init looks for Quartz, Astro, Vite, Hugo, Jekyll, Storybook, a build script that writes \
+            "found no site in {}: init looks for Quartz, Astro, Vite, VitePress, Hugo, Jekyll, Storybook, a build script that writes \
              pages, or an index.html that git does not ignore. Name the site's folder with --repo, or write {CONFIG} by hand \
              (`ground-gate schema` describes it)",
             tree.root.join(&tree.start).display()

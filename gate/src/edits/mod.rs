@@ -6,6 +6,7 @@ mod css;
 mod html;
 mod media;
 mod model;
+mod planting;
 mod scripts;
 mod spelling;
 
@@ -14,11 +15,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use build::Build;
-pub use css::rule_starts;
 use ground_gate_server::Site;
 pub use media::{Device, Media};
 pub use model::{Aim, Edit, Look, PHONE_WIDTH};
-pub use scripts::handler_starts;
+pub use planting::{Planting, plantings};
 use spelling::Spelling;
 pub use spelling::Words;
 
@@ -41,7 +41,7 @@ pub struct Edits {
 }
 
 /// Runs `work` where a parser has room.
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?.install(work))
 }
@@ -71,7 +71,7 @@ fn compare(builds: [&Build; 2]) -> Edits {
             all.extend(html::edits(builds, spellings, &aiming, &new.script_words));
             all
         },
-        || scripts::edits(builds[1], sides.map(|side| &side.scripts[..]), spellings),
+        || scripts::edits(builds[1], sides.map(|side| &side.scripts[..]), spellings, &new.script_words),
     );
     all.extend(of_scripts);
     all.extend(assets::edits(builds, spellings, &new.script_words));
@@ -95,7 +95,9 @@ impl Edits {
         }
         let functions = self.all.iter().filter_map(|edit| Some(edit.code.as_ref()?.place)).collect();
         let characters = self.all.iter().flat_map(|edit| edit.characters.iter().copied()).collect();
-        let lookout = Lookout { spots, functions, characters, unshared: self.unshared.clone() };
+        let unshared =
+            self.unshared.iter().chain(self.all.iter().flat_map(|edit| &edit.classes)).cloned().collect();
+        let lookout = Lookout { spots, functions, characters, unshared };
         (!self.all.is_empty()).then(|| Arc::new(lookout))
     }
 }

@@ -34,6 +34,8 @@ pub struct Edit {
     /// What a view that shows it, and does not differ, may still have missed.
     pub blind_spot: Option<Why>,
     pub is_metadata: bool,
+    /// The classes that its element gained or lost. A step that named one might find another element in each build.
+    pub classes: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -41,6 +43,8 @@ pub struct Code {
     pub place: Place,
     /// It may have stopped halfway.
     pub awaits: bool,
+    /// The keys that it names, in either build.
+    pub keys: BTreeSet<String>,
     pub script: Arc<str>,
 }
 
@@ -80,6 +84,7 @@ impl Edit {
             characters: BTreeSet::new(),
             blind_spot: None,
             is_metadata: false,
+            classes: Vec::new(),
         }
     }
 }

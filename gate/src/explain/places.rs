@@ -39,10 +39,10 @@ impl<'a> Places<'a> {
         })
     }
 
-    /// The file and line that a place in a script was made from, and whether that is a library's.
+    /// The `file:line:column` that a place in a script was made from, and whether that is a library's.
     pub fn source(&mut self, script: &Url, line: u32, column: u32) -> Option<(String, bool)> {
-        let (file, line, _) = self.original(script, line, column)?;
-        Some((format!("{file}:{line}"), LIBRARY.is_match(&file)))
+        let (file, line, column) = self.original(script, line, column)?;
+        Some((format!("{file}:{line}:{column}"), LIBRARY.is_match(&file)))
     }
 
     /// `None` for a script that is not the site's own.

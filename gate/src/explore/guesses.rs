@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ground_gate_scenes::{Move, Setting};
+use ground_gate_scenes::{Move, Setting, Verb};
 
 use super::state::{Entry, Exploration, Try};
-use crate::edits::{Device, Edit, Look, Media, PHONE_WIDTH};
+use crate::edits::{Aim, Device, Edit, Look, Media, PHONE_WIDTH};
 
 /// A guess uses no more controls, one after another.
 const DEEPEST: usize = 2;
 /// Pages of different layouts may hide different controls from a wide screen.
 const MOST_NARROW_PAGES: usize = 2;
 const MOST_QUERIES: usize = 6;
+const MOST_KEYS: usize = 4;
 
 /// The lowest rank is taken first.
 struct Guess {
@@ -20,8 +21,15 @@ struct Guess {
     it: Try,
 }
 
-/// Some of the config's views, and words of the edits that reach those.
-type Reaches = BTreeMap<BTreeSet<usize>, BTreeSet<String>>;
+/// What some edits say of the controls that lead to them.
+#[derive(Default)]
+struct Hints<'a> {
+    words: BTreeSet<String>,
+    keys: BTreeSet<&'a String>,
+}
+
+/// Some of the config's views, with the hints of the edits that reach those.
+type Reaches<'a> = BTreeMap<BTreeSet<usize>, Hints<'a>>;
 
 fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 3).map(str::to_ascii_lowercase)
@@ -30,7 +38,7 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 impl Exploration<'_> {
     /// A script could make its element, or show it.
     fn is_hunted(&self, edit: &Edit, look: &Look) -> bool {
-        let could_show = |aim: &crate::edits::Aim| {
+        let could_show = |aim: &Aim| {
             let mut sightings = self.sightings(edit, aim).filter(|(_, seen)| seen.matches > 0).peekable();
             let is_possible = aim.media.solve(Device::DESKTOP).is_some();
             is_possible
@@ -43,7 +51,7 @@ impl Exploration<'_> {
         !look.is_extra && self.showing(edit, look).is_empty() && look.aims.iter().any(could_show)
     }
 
-    fn reaches(&self) -> Reaches {
+    fn reaches(&self) -> Reaches<'_> {
         let mut reaches = Reaches::new();
         for edit in &self.edits.all {
             if !edit.affects_controls && !edit.looks.iter().any(|look| self.is_hunted(edit, look)) {
@@ -58,31 +66,52 @@ impl Exploration<'_> {
                     || edit.file.as_ref().is_some_and(|file| survey.files.contains(file))
             });
             let reach = if loading.is_empty() { parents(&|it| it.is_on_a_page_of(edit)) } else { loading };
-            reaches.entry(reach).or_default().extend(words(&edit.what));
+            let hints = reaches.entry(reach).or_default();
+            hints.words.extend(words(&edit.what));
+            hints.keys.extend(edit.code.iter().flat_map(|code| &code.keys));
         }
         reaches
     }
 
-    fn guesses_from(&self, entry: &Entry, hints: &BTreeSet<String>) -> Vec<Guess> {
+    /// What can be done in a view as it stands.
+    fn uses(entry: &Entry, hints: &Hints) -> Vec<Guess> {
         let (from, survey) = (&entry.it, &entry.looked.survey);
         let mut found = Vec::new();
         let mut guess = |rank, kind: &str, it| found.push(Guess { rank, kind: kind.into(), it });
-        if survey.has_asked {
-            let acts = [&[Move::Set(Setting::Confirm, true)], &from.acts[..]].concat();
-            let is_new = !from.acts.contains(&acts[0]);
-            is_new.then(|| guess(0, &format!("{acts:?}"), Try { acts, ..from.clone() }));
+        let confirm = Move::Set(Setting::Confirm, true);
+        if survey.has_asked && !from.acts.contains(&confirm) {
+            let acts = [&[confirm], &from.acts[..]].concat();
+            guess(0, &format!("{acts:?}"), Try { acts, ..from.clone() });
         }
-        let is_waiting = from.acts.iter().any(|it| matches!(it, Move::Watch | Move::Frames));
-        for control in
-            survey.scene.controls.iter().filter(|_| from.depth() < DEEPEST + usize::from(is_waiting))
-        {
-            let is_hinted = control
-                .moves
-                .iter()
-                .any(|it| words(&it.to_string()).skip(1).any(|word| hints.contains(&word)));
+        if from.acts.len() > DEEPEST || from.depth() >= DEEPEST {
+            return found;
+        }
+        for control in &survey.scene.controls {
+            let mut named =
+                control.moves.iter().flat_map(|it| Vec::from_iter(words(&it.to_string()).skip(1)));
+            let is_hinted = named.any(|word| hints.words.contains(&word));
             let rank = 2 + 2 * from.depth() + 4 * usize::from(control.is_repeat) - 2 * usize::from(is_hinted);
             guess(rank, &control.kind, from.then(&control.moves));
         }
+        // Escape closes what a click has opened.
+        let follows_click = matches!(from.acts[..], [Move::Act(Verb::Click, _)]);
+        for key in hints
+            .keys
+            .iter()
+            .take(MOST_KEYS)
+            .filter(|key| from.acts.is_empty() || follows_click && **key == "Escape")
+        {
+            let it = from.then(&[Move::Act(Verb::Key, key.to_string())]);
+            guess(3 + 4 * from.depth(), &format!("{:?}", it.acts), it);
+        }
+        found
+    }
+
+    /// Where else, on what else and when else a view with no steps can be taken.
+    fn variations(&self, entry: &Entry) -> Vec<Guess> {
+        let (from, survey) = (&entry.it, &entry.looked.survey);
+        let mut found = Vec::new();
+        let mut guess = |rank, kind: &str, it| found.push(Guess { rank, kind: kind.into(), it });
         if !from.acts.is_empty() {
             return found;
         }
@@ -101,10 +130,10 @@ impl Exploration<'_> {
             dark.into_iter().chain(survey.scene.queries.iter().take(MOST_QUERIES).map(|it| Media::parse(it)))
         {
             let other = media.clone().being(!media.holds(entry.device)).solve(from.device);
-            other.into_iter().for_each(|device| {
+            if let Some(device) = other {
                 let rank = if device.width == from.device.width { 1 } else { 5 };
                 guess(rank, &format!("{:?}", device.moves_from(from.device)), from.on(device));
-            });
+            }
         }
         // These could only differ again.
         if !entry.looked.differs {
@@ -131,7 +160,10 @@ impl Exploration<'_> {
             };
             // A control that a view has from the start is no find of one with steps.
             let mut guesses = Vec::from_iter(
-                self.entries.iter().filter(is_open).flat_map(|it| self.guesses_from(it, &hints)),
+                self.entries
+                    .iter()
+                    .filter(is_open)
+                    .flat_map(|it| Self::uses(it, &hints).into_iter().chain(self.variations(it))),
             );
             guesses.sort_by_cached_key(|guess| (guess.it.depth(), self.cost(&guess.it)));
             let mut kinds = BTreeSet::new();

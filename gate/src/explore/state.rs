@@ -13,7 +13,7 @@ pub struct Looked {
     pub view: View,
     pub survey: Survey,
     pub differs: bool,
-    /// Both builds have its page, and the base repeats itself in it.
+    /// Both builds have its page, and nothing went wrong in it.
     pub is_comparable: bool,
     /// Its links to routes that are no files, from the site's root.
     pub routes: Vec<String>,
@@ -139,6 +139,8 @@ impl<'a> Exploration<'a> {
     /// Less is better: a view that does not differ already, and a plain and short one.
     pub(super) fn cost(&self, it: &Try) -> impl Ord + use<> {
         let Looked { view, survey, differs, .. } = self.parent(it);
+        let Device { width, height, scale, .. } = it.device;
+        let pixels = f64::from(width * height) * f64::from(survey.scene.screens) * scale * scale;
         let is_special =
             view.case.stochastic || view.case.emulate.hidden || !view.case.emulate.without.is_empty();
         (
@@ -147,7 +149,7 @@ impl<'a> Exploration<'a> {
             view.case.steps.len(),
             view.case.page().is_none(),
             self.moves(it).len(),
-            survey.scene.screens,
+            pixels as u64,
             it.parent,
         )
     }

@@ -50,6 +50,8 @@ pub enum Needs {
     Selection,
     /// It has had input.
     Use,
+    /// None of its text is cut off.
+    Text,
 }
 
 /// The best first.

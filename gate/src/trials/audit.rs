@@ -169,9 +169,7 @@ impl Audit {
     pub fn new(setting: Setting, listed: Vec<Listed>, generated: Option<Generated>) -> Self {
         let verdict = match listed.iter().all(Listed::held) {
             false => Verdict::Fail,
-            true if generated.as_ref().is_some_and(|generated| generated.mutants.is_empty()) => {
-                Verdict::Incomplete
-            }
+            true if generated.as_ref().is_some_and(Generated::is_empty) => Verdict::Incomplete,
             true => Verdict::Pass,
         };
         Self { schema: 1, verdict, setting, listed, generated }

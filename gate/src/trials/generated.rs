@@ -1,7 +1,9 @@
 //! Mutations for any site: each float literal of a shader, and each float uniform, scaled in turn by the probe.
+//! Then some of its style rules and listeners are broken.
 
 mod files;
 pub mod outcome;
+mod planted;
 mod search;
 
 use anyhow::Result;
@@ -73,6 +75,6 @@ impl Rig<'_> {
         while let Some((at, scaled)) = outcomes.try_next().await? {
             search.caught_by.insert(at, scaled.caught_by);
         }
-        Ok(())
+        self.plant_sample(&views, search).await
     }
 }

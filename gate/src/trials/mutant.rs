@@ -54,13 +54,19 @@ pub struct Mutant {
 
 impl Mutant {
     pub fn new(site: &Path, place: Place, replacement: &str) -> Result<Self> {
+        let found = place.locate(site)?.into_iter();
+        Self::with(site, found.map(|(name, text)| (name, text.replace(place.find, replacement))))
+    }
+
+    /// With these texts in place of its files.
+    pub fn with(site: &Path, files: impl IntoIterator<Item = (PathBuf, String)>) -> Result<Self> {
         let folder = Scratch::new_in(&std::env::temp_dir()).context("cannot make a temporary folder")?;
         let copy = folder.path().join("site");
         build::copy(site, &copy).context("cannot copy the built site")?;
-        for (name, text) in place.locate(site)? {
+        for (name, text) in files {
             // The copy may be read-only, as its source was.
             fs::remove_file(copy.join(&name))?;
-            fs::write(copy.join(name), text.replace(place.find, replacement))?;
+            fs::write(copy.join(name), text)?;
         }
         Ok(Self { site: copy, _folder: folder })
     }

@@ -5,6 +5,7 @@ mod causes;
 mod certify;
 mod checks;
 mod faults;
+mod follow;
 mod kinds;
 mod ordinary;
 mod perf;
@@ -38,7 +39,9 @@ fn fixtures(config: &str) -> Sandbox {
 /// A small case named for its page, or for several with spaces between, with `more` keys.
 fn case(page: &str, more: &str) -> String {
     let frames = if more.lines().any(|line| line.starts_with("frames")) { "" } else { "frames = 8\n" };
-    format!("[[case]]\nname = '{page}'\npath = '/?page={page}'\nviewports = ['128x96']\n{frames}{more}\n")
+    format!(
+        "[[case]]\nname = '{page}'\npath = '/?page={page}'\nviewports = ['128x96']\nexplore = false\n{frames}{more}\n"
+    )
 }
 
 /// Runs the pages together. Each must get its verdict, with the words in a reason or a note.

@@ -87,14 +87,18 @@ pub struct ViewRow {
 }
 
 impl ViewRow {
-    /// Whether any judged buffer or frame differs, or the title, or how the page scrolls, or where it leads, or its distribution.
+    /// Whether it is drawn otherwise, or has a new broken link.
     pub fn differs(&self) -> bool {
+        self.is_drawn_otherwise() || !self.broken_links.is_empty()
+    }
+
+    /// Whether any judged buffer or frame differs, or the title, or how the page scrolls, or where it leads, or its distribution.
+    pub fn is_drawn_otherwise(&self) -> bool {
         self.first_differing_frame.is_some()
             || self.distribution.as_ref().is_some_and(Distribution::has_moved)
             || !self.scrolling.is_empty()
             || self.title.is_some()
             || self.colour_spaces.is_some()
-            || !self.broken_links.is_empty()
             || self.page.as_ref().and_then(Page::changed_target).is_some()
             || self.buffers.iter().any(BufferRow::differs)
     }

@@ -1,13 +1,33 @@
 //! Words for what became of the edits.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Table;
 use super::figures::counted;
 use crate::words::first_few;
-use crate::{Edit, Fate, Report, Why};
+use crate::{Edit, EditKind, Fate, Report, Why};
 
 const MOST_GAPS: usize = 20;
+/// More functions of one file with one fate, as after a library's update, are told as one.
+const MOST_FUNCTIONS: usize = 5;
+
+fn folded(edits: &[Edit]) -> Vec<Edit> {
+    let key = |edit: &Edit| {
+        let file = edit.source.trim_end_matches(|c: char| c == ':' || c.is_ascii_digit());
+        (edit.kind == EditKind::Function && edit.fate != Fate::Unseen).then(|| (file.to_owned(), edit.fate))
+    };
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    edits.iter().filter_map(key).for_each(|key| *counts.entry(key).or_default() += 1);
+    let mut told = BTreeSet::new();
+    let tell = |edit: &Edit| match key(edit).filter(|key| counts[key] > MOST_FUNCTIONS) {
+        Some(key) => {
+            let all = Edit { what: counted(counts[&key], "function"), source: key.0.clone(), ..edit.clone() };
+            told.insert(key).then_some(all)
+        }
+        None => Some(edit.clone()),
+    };
+    edits.iter().filter_map(tell).collect()
+}
 
 /// As "14 edits: 11 seen, 2 unused, 1 never ran."
 pub fn tally(report: &Report) -> Option<String> {
@@ -31,7 +51,7 @@ pub fn tally(report: &Report) -> Option<String> {
 
 /// The site's own functions that changed and never ran.
 pub fn unrun(report: &Report) -> String {
-    let own = report.edits.iter().filter(|edit| edit.fate == Fate::Unrun && !edit.in_library);
+    let own = folded(&report.edits).into_iter().filter(|edit| edit.fate == Fate::Unrun && !edit.in_library);
     first_few(&Vec::from_iter(own.map(|edit| format!("{} ({})", edit.what, edit.source))))
 }
 
@@ -53,23 +73,16 @@ pub fn gaps(report: &Report) -> Vec<String> {
 /// What most needs a reader comes first.
 pub fn table(report: &Report) -> Table {
     let order = [Fate::Unseen, Fate::Differs, Fate::Unrun, Fate::Unused, Fate::Same];
-    let mut edits = Vec::from_iter(&report.edits);
+    let mut edits = folded(&report.edits);
     edits.sort_by_key(|edit| (order.iter().position(|fate| *fate == edit.fate), edit.in_library));
     let row = |edit: &Edit| {
-        let fate = match edit.fate {
-            Fate::Differs => "seen in a view that differs",
-            Fate::Same => "seen, no difference",
-            Fate::Unseen if edit.intended => "not seen, and accepted",
-            Fate::Unseen => "not seen",
-            Fate::Unrun => "never ran",
-            Fate::Unused => "unused",
-        };
+        let fate = format!("{}{}", edit.fate, if edit.intended { ", and accepted" } else { "" });
         let more = if edit.views.len() > 1 { " and others" } else { "" };
         let shown_in = edit.views.first().map(|view| format!("{view}{more}"));
         let detail = edit.why.as_ref().map(Why::to_string).or(shown_in).unwrap_or_default();
-        vec![fate.into(), edit.what.clone(), edit.source.clone(), detail]
+        vec![fate, edit.what.clone(), edit.source.clone(), detail]
     };
-    Table::new(&["Fate", "Edit", "Source", "Where, or why"], edits.into_iter().map(row))
+    Table::new(&["Fate", "Edit", "Source", "Where, or why"], edits.iter().map(row))
 }
 
 pub fn not_verified(report: &Report) -> BTreeSet<String> {

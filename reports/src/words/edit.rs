@@ -2,7 +2,19 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::Why;
+use crate::{Fate, Why};
+
+impl Display for Fate {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        f.write_str(match self {
+            Self::Differs => "seen in a view that differs",
+            Self::Same => "seen, no difference",
+            Self::Unseen => "not seen",
+            Self::Unrun => "never ran",
+            Self::Unused => "unused",
+        })
+    }
+}
 
 impl Display for Why {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {

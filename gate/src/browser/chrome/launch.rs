@@ -89,7 +89,9 @@ const FLAGS: &[&str] = &[
 const MACOS_FLAGS: &[&str] = &["-AppleShowScrollBars", "Always"];
 
 /// Images stay on their first frame. A desktop has a mouse, though a headless browser finds none.
-const BLINK_SETTINGS: [&str; 5] = [
+const BLINK_SETTINGS: [&str; 6] = [
+    // The PDF viewer loads in real time.
+    "pluginsEnabled=false",
     "imageAnimationPolicy=2",
     "primaryHoverType=2",
     "availableHoverTypes=2",

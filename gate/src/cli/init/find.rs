@@ -14,8 +14,8 @@ pub fn find(tree: &Tree) -> Vec<Site> {
     let with = |name| tree.folders_with(name, &tree.start);
     let packages: Vec<_> = with("package.json").filter_map(|folder| Package::read(tree, folder)).collect();
     let mut sites = quartz::find(tree);
-    sites
-        .extend(packages.iter().filter_map(|package| tools::astro(package).or_else(|| tools::vite(package))));
+    let known = [tools::astro, tools::vite, tools::vitepress];
+    sites.extend(packages.iter().filter_map(|package| known.iter().find_map(|tool| tool(package))));
     // A script above a known site, as at the root of a workspace, most likely builds that site.
     for package in &packages {
         if !sites.iter().any(|site| site.folder.starts_with(package.folder)) {

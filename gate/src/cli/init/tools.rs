@@ -1,4 +1,4 @@
-//! Works out how Astro, Vite and Storybook build a package.
+//! Works out how Astro, Vite, VitePress and Storybook build a package.
 
 use std::path::Path;
 
@@ -56,6 +56,20 @@ pub fn vite(package: &Package) -> Option<Site> {
     let site = Site::built(Kind::Vite, folder, package.command(script.as_ref(), "vite build"), &output);
     let base = flag("--base").or_else(|| text_option(&config, "base"));
     Some(site.with_content(content::usual(package.tree, folder)).served_under(base))
+}
+
+pub fn vitepress(package: &Package) -> Option<Site> {
+    let script = package.script_building_with(&["vitepress"])?;
+    let root =
+        script.flag_of(&["vitepress"], &["build"]).filter(|word| !word.starts_with('-')).unwrap_or(".");
+    let config = package.config(&format!("{root}/.vitepress/config")).unwrap_or_default();
+    let root = package.path(root);
+    let output = joined(&root, text_option(&config, "outDir").unwrap_or(".vitepress/dist"));
+    let site = Site::built(Kind::VitePress, package.folder, package.command(Some(&script), ""), &output);
+    Some(
+        site.with_content(content::markdown(package.tree, &root).into_iter().collect())
+            .served_under(text_option(&config, "base")),
+    )
 }
 
 pub fn storybook(package: &Package) -> Option<Site> {

@@ -85,8 +85,7 @@ impl Aiming<'_> {
         let mut spot = selector::spot(text);
         spot.supports.extend(context.supports.iter().cloned());
         change(&mut spot);
-        let needed = selector::names(text).into_iter().filter(|name| name.is_needed && name.sign != '[');
-        let may_appear = needed.into_iter().all(|name| (self.may_appear)(&name.text));
+        let may_appear = selector::needed_names(text).all(|name| (self.may_appear)(&name));
         Aim { spot: Arc::new(spot), media: Media::all(&context.media), may_appear }
     }
 
@@ -178,7 +177,12 @@ impl Aiming<'_> {
             None => edit.looks = selectors.iter().flat_map(|text| self.looks(text, changed)).collect(),
         }
         edit.looks.iter_mut().for_each(|look| look.is_extra |= is_moved);
-        edit.affects_controls |= changes.iter().any(|change| change.name == "pointer-events") && !is_moved;
+        // A long animation shows a change only later.
+        let acts_later = |name: &str| {
+            name == "pointer-events" || name.starts_with("animation") || name.starts_with("@keyframes")
+        };
+        edit.affects_controls |=
+            !is_moved && changes.iter().map(|it| it.name).chain([selectors[0]]).any(acts_later);
         let [old, new] =
             [0, 1].map(|side| String::from_iter(changes.iter().map(|it| it.texts()[side].clone())));
         edit.characters = rare_characters([&old, &new]);
@@ -214,6 +218,14 @@ impl Aiming<'_> {
             } else {
                 self.extras(&look, changes)
             });
+            // A container is no wider than the window, and often as wide.
+            let sizes = context
+                .others
+                .iter()
+                .filter_map(|it| Some(&it[it.strip_prefix("@container").and(it.find('('))?..]));
+            looks.extend(sizes.filter_map(|size| {
+                look.extra(|_| Some(Media::parse(&size.replace("inline-size", "width"))))
+            }));
             looks.push(look);
         }
         looks

@@ -15,6 +15,7 @@ use super::tokens::{replaced, urls};
 use crate::edits::build::{Build, is_too_deep};
 
 pub const UNPARSED: &str = "@unparsed";
+const LONGEST_RULE: usize = 2000;
 const MOST_IMPORTS: usize = 4;
 /// Nesting can double a selector at each level.
 const LONGEST_SELECTOR: usize = 20_000;
@@ -128,7 +129,7 @@ impl Reader<'_> {
         self.add_all(&sheet.rules, context, None);
 
         // What the parser dropped, a browser may take.
-        let (lines, mut dropped) = (Vec::from_iter(text.lines()), blake3::Hasher::new());
+        let (lines, mut dropped) = (line_starts(text), blake3::Hasher::new());
         for warning in warnings.read().iter().flat_map(|all| all.iter()) {
             let is_kept = matches!(
                 warning.kind,
@@ -138,10 +139,12 @@ impl Reader<'_> {
                     )
             );
             let Some(at) = warning.loc.as_ref().filter(|_| !is_kept) else { continue };
-            let rest = lines.iter().skip(at.line as usize).flat_map(|line| line.bytes());
-            let rule =
-                rest.skip(at.column.saturating_sub(1) as usize).take(2000).take_while(|&byte| byte != b'}');
-            dropped.update(&Vec::from_iter(rule.filter(|byte| !byte.is_ascii_whitespace() && *byte != b';')));
+            let (before, after) = text.split_at(offset(text, &lines, at.line, at.column));
+            let is_inside = |byte: &u8| *byte != b'}';
+            let start = before.bytes().rev().take(LONGEST_RULE).take_while(is_inside).count();
+            let rule = before.bytes().skip(before.len() - start).chain(after.bytes().take(LONGEST_RULE));
+            let rule = rule.take_while(is_inside).filter(|byte| !byte.is_ascii_whitespace() && *byte != b';');
+            dropped.update(&Vec::from_iter(rule));
         }
         if dropped.count() > 0 {
             self.add_at_rule(context, UNPARSED, dropped.finalize().to_string(), start);
@@ -211,12 +214,12 @@ impl Reader<'_> {
                     self.add_all(&it.rules, &other("layer", it.name.as_ref().map(spelt)), parent)
                 }
                 CssRule::Container(it) => {
-                    let head = format!(
-                        "{:?} {}",
-                        it.name.as_ref().map(spelt),
-                        it.condition.as_ref().map(spelt).unwrap_or_default()
+                    let head = it.name.iter().map(spelt).chain(it.condition.iter().map(spelt));
+                    self.add_all(
+                        &it.rules,
+                        &other("container", Some(Vec::from_iter(head).join(" "))),
+                        parent,
                     );
-                    self.add_all(&it.rules, &other("container", Some(head.replace("None ", ""))), parent);
                 }
                 CssRule::StartingStyle(it) => self.add_all(&it.rules, &other("starting-style", None), parent),
                 CssRule::Scope(it) => {
@@ -264,6 +267,15 @@ impl Reader<'_> {
     }
 }
 
+fn line_starts(text: &str) -> Vec<usize> {
+    [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+}
+
+/// A column counts characters, so this is the byte of that place, or one a little before it.
+fn offset(text: &str, lines: &[usize], line: u32, column: u32) -> usize {
+    text.ceil_char_boundary(lines.get(line as usize).unwrap_or(&0) + (column as usize).saturating_sub(1))
+}
+
 /// Each style rule of a text, with the place just inside its brace.
 pub fn rule_starts(text: &str) -> Vec<(String, usize)> {
     fn walk(rules: &CssRuleList, found: &mut Vec<(String, Location)>) {
@@ -281,10 +293,9 @@ pub fn rule_starts(text: &str) -> Vec<(String, usize)> {
     if let Some(Ok(sheet)) = (!is_too_deep(text)).then(|| StyleSheet::parse(text, lenient())) {
         walk(&sheet.rules, &mut found);
     }
-    let lines = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
+    let lines = line_starts(text);
     let inside = |(selector, at): (String, Location)| {
-        // A column counts characters, so this is at the rule's start or a little before it.
-        let start = text.ceil_char_boundary(lines.get(at.line as usize)? + at.column as usize - 1);
+        let start = offset(text, &lines, at.line, at.column);
         Some((selector, start + text[start..].find('{')? + 1))
     };
     found.into_iter().filter_map(inside).collect()

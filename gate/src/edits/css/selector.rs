@@ -27,7 +27,7 @@ pub struct Name {
     pub sign: char,
     pub span: std::ops::Range<usize>,
     /// Nothing matches without it.
-    pub is_needed: bool,
+    is_needed: bool,
 }
 
 pub fn names(selector: &str) -> Vec<Name> {
@@ -47,6 +47,11 @@ pub fn names(selector: &str) -> Vec<Name> {
         Some(Name { text: text.to_string(), sign, span, is_needed: placed.depth == depth })
     };
     all.iter().enumerate().filter_map(name).collect()
+}
+
+/// The classes, ids and values without which it matches nothing.
+pub fn needed_names(selector: &str) -> impl Iterator<Item = String> {
+    names(selector).into_iter().filter(|name| name.is_needed && name.sign != '[').map(|name| name.text)
 }
 
 /// Its elements, be it for them or for a pseudo-element of theirs.

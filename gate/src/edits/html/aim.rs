@@ -107,101 +107,122 @@ fn of_unplaced(node: &Node, mut edit: Edit) -> Edit {
     edit
 }
 
-pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming, scripts: &Words) -> Edit {
-    let (own, place) = (nodes[1].or(nodes[0]).expect("a difference has a node"), path[path.len() - 1].0);
-    let label = brief(&compound(own).replace('\\', ""));
-    let identity = match nodes {
-        [Some(old), Some(new)] => {
-            let attributes = Vec::from_iter(
-                changed_attributes(old, new).into_iter().map(|it| (it, old.get(it), new.get(it))),
-            );
-            let style = changes_in_attribute([&old.style, &new.style]);
-            let texts = (old.text != new.text).then_some((&old.text, &new.text));
-            format!("{:?}", (&label, attributes, Vec::from_iter(style.iter().map(|it| it.identity())), texts))
+/// Whether a change to this attribute could reach the picture.
+fn is_read(name: &str, [old, new]: [&Node; 2], aiming: &Aiming, scripts: &Words) -> bool {
+    let is_styled =
+        |sign: char, name: &str| aiming.styles.selecting(&format!("{sign}{name}")).next().is_some();
+    // `data-some-thing` is `dataset.someThing`.
+    let in_dataset = |key: &str| scripts.has("dataset") && (key.contains('-') || scripts.has(key));
+    match name {
+        "id" => {
+            [old, new].iter().filter_map(|it| it.get("id")).any(|id| is_styled('#', id) || scripts.has(id))
         }
-        _ => format!("{:?}", nodes.map(|node| node.map(|it| it.checksum))),
+        "class" => {
+            changed_classes(old, new).concat().iter().any(|it| is_styled('.', it) || scripts.may_make(it))
+        }
+        "href" | "rel" if new.tag == "a" => false,
+        _ if name.strip_prefix("data-").is_some_and(|key| scripts.has(name) || in_dataset(key)) => true,
+        _ if UNDRAWN.contains(&name) || name.starts_with("data-") || name.starts_with("aria-") => {
+            is_styled('[', name) || !aiming.styles.using(name).is_empty()
+        }
+        _ => true,
+    }
+}
+
+/// The devices on which each of an image's files is chosen.
+fn devices_of(nodes: &[&Node], changed: &[&str]) -> Vec<Media> {
+    let sets =
+        Vec::from_iter(nodes.iter().filter_map(|it| it.attributes.get("srcset")).map(|(text, _)| text));
+    let is_chosen_anew =
+        !sets.is_empty() && changed.iter().any(|name| ["src", "srcset", "sizes"].contains(name));
+    let scales = 1..=if sets.iter().any(|set| set.contains(" 3x")) { 3 } else { 2 };
+    let scales =
+        scales.filter(|_| is_chosen_anew).map(|scale| Media::parse(&format!("(resolution: {scale}dppx)")));
+    let sources =
+        nodes.iter().filter(|it| it.tag == "source").filter_map(|it| it.get("media")).map(Media::parse);
+    [Media::ALWAYS].into_iter().chain(scales).chain(sources).collect()
+}
+
+/// The element at the end of a path.
+fn spot_of(path: &[(&Node, usize)], has_new_text: bool) -> Spot {
+    let node = path[path.len() - 1].0;
+    // A list that is closed shows only the choice that was made.
+    if ["select", "optgroup"].contains(&node.tag.as_str()) {
+        return Spot { selector: format!("{} option:not(:checked)", path_of(path)), ..Spot::default() };
+    }
+    if node.tag == "details" && has_new_text {
+        return Spot { selector: format!("{}:open", path_of(path)), ..Spot::default() };
+    }
+    let text = if node.children.is_empty() { node.text.as_str() } else { "" };
+    let start = text.chars().filter(|c| !c.is_whitespace()).take(30).collect();
+    let needs = has_new_text.then_some(Needs::Text);
+    Spot { selector: path_of(path), loosely: Some([compound(node), start]), needs, ..Spot::default() }
+}
+
+fn named(nodes: [Option<&Node>; 2], label: &str, page: &str) -> Edit {
+    let (identity, texts) = match nodes {
+        [Some(old), Some(new)] => {
+            let attributes =
+                changed_attributes(old, new).into_iter().map(|it| (it, old.get(it), new.get(it)));
+            let style = changes_in_attribute([&old.style, &new.style]);
+            let style = Vec::from_iter(style.iter().map(|it| it.identity()));
+            let texts = (old.text != new.text).then_some((&old.text, &new.text));
+            (
+                format!("{:?}", (label, Vec::from_iter(attributes), style, texts)),
+                [old.text.clone(), new.text.clone()],
+            )
+        }
+        _ => {
+            let texts = nodes.map(|node| node.map(Node::all_text).unwrap_or_default());
+            (format!("{:?}", nodes.map(|node| node.map(|it| it.checksum))), texts)
+        }
     };
-    let mut edit = Edit::new(EditKind::Element, &identity, words(*nodes, &label), page.into());
-    let texts = nodes.map(|node| {
-        node.map(|it| if nodes.iter().any(Option::is_none) { it.all_text() } else { it.text.clone() })
-            .unwrap_or_default()
-    });
-    edit.characters = rare_characters([&texts[0], &texts[1]]);
+    let characters = rare_characters([&texts[0], &texts[1]]);
+    Edit { characters, ..Edit::new(EditKind::Element, &identity, words(nodes, label), page.into()) }
+}
+
+pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming, scripts: &Words) -> Edit {
+    let present = Vec::from_iter(nodes.iter().flatten().copied());
+    let own = present[present.len() - 1];
+    let mut edit = named(*nodes, &brief(&compound(own).replace('\\', "")), page);
     if ["meta", "link", "script", "title", "base", "noscript", "head"].contains(&own.tag.as_str()) {
         return of_unplaced(own, edit);
     }
 
-    let path = path_of(path);
-    let start = place.text.lines().next().filter(|_| place.children.is_empty()).unwrap_or_default();
-    let start = String::from_iter(start.chars().filter(|c| !c.is_whitespace()).take(30));
-    let mut spot =
-        Spot { selector: path.clone(), loosely: Some([compound(place), start]), ..Spot::default() };
-    let mut looks = Vec::new();
-    let mut changes = Vec::new();
-    let mut conditions = vec![Media::ALWAYS];
-    if let [Some(old), Some(new)] = nodes {
-        let (mut names, classes) = (changed_attributes(old, new), changed_classes(old, new).concat());
-        changes = changes_in_attribute([&old.style, &new.style]);
-        let is_styled = |name: &str| aiming.styles.selecting(name).next().is_some();
-        let is_read = |name: &&str| match *name {
-            "id" => [old, new]
-                .iter()
-                .filter_map(|it| it.get("id"))
-                .any(|id| is_styled(&format!("#{id}")) || scripts.has(id)),
-            "class" => classes.iter().any(|class| is_styled(&format!(".{class}")) || scripts.may_make(class)),
-            "href" if own.tag == "a" => false,
-            data if data.starts_with("data-")
-                && (scripts.has(data)
-                    || scripts.has("dataset")
-                        && data
-                            .split('-')
-                            .nth(1)
-                            .is_some_and(|it| scripts.has(it) || data.matches('-').count() > 1)) =>
-            {
-                true
-            }
-            _ if UNDRAWN.contains(name) || name.starts_with("data-") || name.starts_with("aria-") => {
-                is_styled(&format!("[{name}")) && *name != "rel" || !aiming.styles.using(name).is_empty()
-            }
-            _ => true,
-        };
-        names.retain(is_read);
-        if names.is_empty() && changes.is_empty() && old.text == new.text {
+    let has_new_text = matches!(present[..], [old, new] if old.text != new.text);
+    let (mut spot, mut names, mut changes, mut by_rules) =
+        (spot_of(path, has_new_text), Vec::new(), Vec::new(), Vec::new());
+    edit.affects_controls = present.len() == 1;
+    if let [old, new] = present[..] {
+        (names, changes) = (changed_attributes(old, new), changes_in_attribute([&old.style, &new.style]));
+        names.retain(|name| is_read(name, [old, new], aiming, scripts));
+        let classes = changed_classes(old, new).concat();
+        edit.classes.extend(classes.iter().map(|&class| class.into()));
+        if names.is_empty() && changes.is_empty() && !has_new_text {
             return Edit { is_metadata: true, ..edit };
         }
-        let ids = [old, new].into_iter().filter_map(|it| it.get("id")).filter(|_| names.contains(&"id"));
+        let ids = present.iter().filter_map(|it| it.get("id")).filter(|_| names.contains(&"id"));
         let selected = classes.iter().map(|class| format!(".{class}")).chain(ids.map(|id| format!("#{id}")));
-        for name in selected.chain(names.iter().map(|name| format!("[{name}"))) {
-            looks.extend(aiming.for_name(&name, &path));
-        }
+        let selected = selected.chain(names.iter().map(|name| format!("[{name}")));
+        by_rules.extend(selected.flat_map(|name| aiming.for_name(&name, &path_of(path))));
+
+        let is_handler = |name: &&str| name.starts_with("on") && !["onload", "onerror"].contains(name);
+        spot.needs = names.iter().any(is_handler).then_some(Needs::Use).or(spot.needs);
         spot.hides = names.contains(&"hidden") || changes.iter().any(|change| change.hides());
-        spot.needs = names
-            .iter()
-            .any(|name| name.starts_with("on") && *name != "onload" && *name != "onerror")
-            .then_some(Needs::Use);
         edit.affects_controls = names.iter().any(|name| !OF_LOOKS.contains(name))
             || classes.iter().any(|class| scripts.has(class));
         edit.blind_spot = changes.iter().any(|change| change.is_wide_gamut()).then_some(Why::WideGamut);
-        if names.iter().any(|name| ["srcset", "sizes"].contains(name))
-            || names.contains(&"src") && own.get("srcset").is_some()
-        {
-            let densities = ["(max-resolution: 1dppx)", "(resolution: 2dppx)", "(resolution: 3dppx)"];
-            let has_third = [old, new]
-                .iter()
-                .any(|it| it.attributes.get("srcset").is_some_and(|(text, _)| text.contains(" 3x")));
-            conditions =
-                densities[..2 + usize::from(has_third)].iter().map(|query| Media::parse(query)).collect();
-        }
-    } else {
-        edit.affects_controls = true;
     }
-    let of_source = nodes.iter().flatten().filter(|it| it.tag == "source").filter_map(|it| it.get("media"));
-    let of_source = Vec::from_iter(of_source.map(Media::parse));
+    let embeds = |node: &&Node| {
+        let mut urls = ["src", "data"].into_iter().filter_map(|name| node.attributes.get(name));
+        urls.any(|(url, _)| url.split(['?', '#']).next().is_some_and(|path| path.ends_with(".pdf")))
+    };
+    if present.iter().any(embeds) && names.iter().any(|name| ["src", "data"].contains(name)) {
+        edit.blind_spot = Some(Why::Embedded);
+    }
     let spot = Arc::new(spot);
-    for media in conditions.into_iter().chain(of_source) {
-        edit.looks.push(Look::at(vec![Aim { spot: spot.clone(), media, may_appear: false }]));
-    }
-    let extras = aiming.extras(&edit.looks[0], &changes);
-    edit.looks.extend(extras.into_iter().chain(looks));
+    let look = |media| Look::at(vec![Aim { spot: spot.clone(), media, may_appear: false }]);
+    edit.looks = devices_of(&present, &names).into_iter().map(look).collect();
+    edit.looks.extend(aiming.extras(&edit.looks[0], &changes).into_iter().chain(by_rules));
     edit
 }

@@ -131,7 +131,9 @@ impl Reader<'_> {
         let mut node = Node { tag: tag.into(), attributes, style, text, children, checksum: [0; 32].into() };
         let mut all = blake3::Hasher::new();
         all.update(node.own_identity().as_bytes());
-        node.children.iter().for_each(|child| drop(all.update(child.checksum.as_bytes())));
+        for child in &node.children {
+            all.update(child.checksum.as_bytes());
+        }
         node.checksum = all.finalize();
         Some(node)
     }

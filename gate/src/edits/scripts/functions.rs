@@ -29,8 +29,33 @@ pub struct Function {
     pub variables: Vec<u32>,
     pub characters: BTreeSet<char>,
     pub awaits: bool,
+    /// Its strings that could be a key, and whether it reads an event's key and its Control key.
+    keys: BTreeSet<String>,
+    reads: [bool; 2],
     /// For a listener with a block, the byte just inside that.
     handler_start: Option<u32>,
+}
+
+fn as_key(text: &str) -> Option<String> {
+    let is_named =
+        ["Escape", "Enter", "Space", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"].contains(&text);
+    match text.strip_prefix("Key").unwrap_or(text).as_bytes() {
+        [b' '] => Some("Space".into()),
+        [one] if one.is_ascii_alphanumeric() || *one == b'/' => {
+            Some(char::from(one.to_ascii_lowercase()).into())
+        }
+        _ => is_named.then(|| text.into()),
+    }
+}
+
+impl Function {
+    /// Those that it may be waiting for, as the `key` step takes them.
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        let chord = |key: &String| {
+            if self.reads[1] && key.len() == 1 && key != "/" { format!("Control+{key}") } else { key.clone() }
+        };
+        self.keys.iter().filter(|_| self.reads[0]).map(chord)
+    }
 }
 
 pub struct Parsed {
@@ -165,9 +190,16 @@ impl<'a> Visit<'a> for Reader<'_> {
                 let symbol = it.reference_id.get().and_then(|id| self.scoping.get_reference(id).symbol_id());
                 self.write_variable(symbol, &it.name);
             }
-            AstKind::IdentifierName(it) => self.write_text(&it.name),
+            AstKind::IdentifierName(it) => {
+                self.write_text(&it.name);
+                self.own().reads[0] |= it.name == "key" || it.name == "code";
+                self.own().reads[1] |= it.name == "ctrlKey";
+            }
             AstKind::PrivateIdentifier(it) => self.write(it.name.as_bytes()),
-            AstKind::StringLiteral(it) => self.write_text(&it.value),
+            AstKind::StringLiteral(it) => {
+                self.write_text(&it.value);
+                self.own().keys.extend(as_key(&it.value));
+            }
             AstKind::TemplateElement(it) => self.write_text(&it.value.raw),
             AstKind::NumericLiteral(it) => self.write(&it.value.to_le_bytes()),
             AstKind::BigIntLiteral(it) => self.write(it.value.as_bytes()),

@@ -13,12 +13,13 @@ use rayon::prelude::*;
 
 use super::build::Build;
 use super::model::{Code, Edit, brief};
-use super::spelling::Spelling;
+use super::spelling::{Spelling, Words};
 use crate::explain::Places;
 use crate::load::Place;
 
 /// A script with more changed functions is one edit.
 const MOST_EDITS: usize = 1000;
+const MOST_KEYS: usize = 4;
 
 pub struct Script {
     /// Its own, or the first of its pages.
@@ -30,8 +31,8 @@ pub struct Script {
     pub pages: BTreeSet<Arc<str>>,
 }
 
-/// Of the base's scripts and the candidate's.
-pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2]) -> Vec<Edit> {
+/// Of the base's scripts and the candidate's. `words` are those of the latter.
+pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2], words: &Words) -> Vec<Edit> {
     let changed = [0, 1].map(|side| {
         let known = std::collections::HashSet::<_>::from_iter(scripts[1 - side].iter().map(|it| it.checksum));
         let mut own = Vec::from_iter(scripts[side].iter().filter(|it| !known.contains(&it.checksum)));
@@ -47,61 +48,65 @@ pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2]) -
     let functions = |side: usize, at: usize, own: &[usize]| -> Vec<&Function> {
         parsed[side][at].iter().flat_map(|it| own.iter().map(|&nth| &it.functions[nth])).collect()
     };
-    let of_old = gone.iter().enumerate().flat_map(|(at, own)| functions(0, at, own));
-    let old_characters = BTreeSet::from_iter(of_old.flat_map(|it| it.characters.iter().copied()));
+    let of_old = Vec::from_iter(gone.iter().enumerate().flat_map(|(at, own)| functions(0, at, own)));
+    let old_characters = BTreeSet::from_iter(of_old.iter().flat_map(|it| it.characters.iter().copied()));
+    let old_keys = BTreeSet::from_iter(of_old.iter().flat_map(|it| it.keys()));
 
     let (mut edits, mut places) = (Vec::new(), Places::new(cand.site));
     for (at, script) in changed[1].iter().enumerate() {
-        let own = functions(1, at, &new[at]);
+        let mut own = functions(1, at, &new[at]);
         let Some(text) = script.text.as_ref().filter(|_| parsed[1][at].is_some() && own.len() <= MOST_EDITS)
         else {
-            let what = if own.is_empty() {
-                "a script that does not parse, or is past the limit"
-            } else {
-                "most of a script"
-            };
-            let edit = Edit::new(EditKind::Script, &script.checksum, what.into(), script.file.clone());
-            let code = script.text.as_ref().filter(|_| !script.pages.is_empty()).map(|text| Code {
-                place: Place { script_length: text.encode_utf16().count() as u32, offset: 0 },
-                awaits: true,
-                script: text.clone(),
-            });
-            let file = code.is_none().then(|| script.file.clone());
-            edits.push(Edit { pages: script.pages.clone(), code, file, affects_controls: true, ..edit });
+            edits.push(of_whole(script, !own.is_empty()));
             continue;
         };
         let (script_length, mut cursor) = (text.encode_utf16().count() as u32, Cursor::default());
-        let mut own = own;
         own.sort_by_key(|function| function.start);
         for function in own {
             cursor.move_to(text, function.start as usize);
-            let mapped = script
-                .pages
-                .is_empty()
-                .then(|| places.source(&cand.url(&script.file), cursor.line + 1, cursor.column + 1));
-            let (source, in_library) = mapped.flatten().unwrap_or((script.file.clone(), false));
+            let url = script.pages.is_empty().then(|| cand.url(&script.file));
+            let mapped = url.and_then(|url| places.source(&url, cursor.line + 1, cursor.column + 1));
+            let (source, in_library) = mapped.unwrap_or((script.file.clone(), false));
             let what = match function.name.as_str() {
                 _ if function.parent.is_none() => "the top level of a script".into(),
                 "" => "a function with no name".into(),
                 name => format!("the function {}", brief(name)),
             };
-            let code = Code {
-                place: Place { script_length, offset: cursor.offset },
-                awaits: function.awaits,
-                script: text.clone(),
-            };
+            let keys =
+                function.keys().chain(old_keys.iter().take(MOST_KEYS).cloned()).take(MOST_KEYS).collect();
+            let place = Place { script_length, offset: cursor.offset };
             let identity = (spellings[1].apply(&script.file), function.checksum, function.nth_alike);
             edits.push(Edit {
                 in_library,
                 pages: script.pages.clone(),
-                code: Some(code),
+                code: Some(Code { place, awaits: function.awaits, keys, script: text.clone() }),
                 affects_controls: true,
                 characters: &function.characters - &old_characters,
                 ..Edit::new(EditKind::Function, &identity, what, source)
             });
         }
     }
+    // A script may be loaded only when a control is used.
+    let is_missed =
+        |file: &str| !cand.files.contains_key(file) && words.has(file.rsplit('/').next().unwrap_or(file));
+    for script in scripts[0].iter().filter(|it| it.pages.is_empty() && is_missed(&it.file)) {
+        let edit =
+            Edit::new(EditKind::Script, &script.file, "a script that is gone".into(), script.file.clone());
+        edits.push(Edit { file: Some(script.file.clone()), affects_controls: true, ..edit });
+    }
     edits
+}
+
+fn of_whole(script: &Script, was_parsed: bool) -> Edit {
+    let what =
+        if was_parsed { "most of a script" } else { "a script that does not parse, or is past the limit" };
+    let code = script.text.clone().filter(|_| !script.pages.is_empty()).map(|script| {
+        let place = Place { script_length: script.encode_utf16().count() as u32, offset: 0 };
+        Code { place, awaits: true, keys: BTreeSet::new(), script }
+    });
+    let edit = Edit::new(EditKind::Script, &script.checksum, what.into(), script.file.clone());
+    let file = code.is_none().then(|| script.file.clone());
+    Edit { pages: script.pages.clone(), code, file, affects_controls: true, ..edit }
 }
 
 /// A place in a script, counted as a browser counts: in UTF-16 code units, from 0.

@@ -28,7 +28,8 @@ pub fn unpaired(scripts: &[Vec<Option<Parsed>>; 2]) -> [Vec<Vec<usize>>; 2] {
         left[0].iter().for_each(|&at| waiting.entry(key(0, at)).or_default().push_back(at));
         left[1].retain(|&at| {
             let old = waiting.get_mut(&key(1, at)).and_then(VecDeque::pop_front);
-            old.inspect(|&old| drop(pairs.insert(old, at))).is_none()
+            pairs.extend(old.map(|old| (old, at)));
+            old.is_none()
         });
         left[0].retain(|at| !pairs.contains_key(at));
     }

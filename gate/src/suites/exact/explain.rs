@@ -79,7 +79,7 @@ pub(super) async fn explain(it: Subject<'_>, sides: Sides<'_>, judged: &mut Judg
         true => base_is_unsteady(row),
         false => {
             row.verdict_apart_from_class.is_some()
-                && row.differs()
+                && row.is_drawn_otherwise()
                 && row.seen.as_ref().is_some_and(|it| it.area.is_some())
         }
     };

@@ -65,8 +65,14 @@ impl Follow<'_> {
             |row: &ViewRow| row.page.as_ref().is_some_and(|page| page.only_in == Some(Build::Candidate));
         Looked {
             view: view.clone(),
-            differs: rows.iter().any(|row| row.differs() || row.verdict == Verdict::Fail),
-            is_comparable: rows.iter().all(|row| row.verdict_apart_from_class.is_some() && !is_alone(row)),
+            differs: rows.iter().any(|row| {
+                row.is_drawn_otherwise()
+                    || row.verdict_apart_from_class.unwrap_or(row.verdict) == Verdict::Fail
+            }),
+            // What goes wrong in a view would in each that was added to it.
+            is_comparable: rows
+                .iter()
+                .all(|row| row.verdict_apart_from_class == Some(Verdict::Pass) && !is_alone(row)),
             routes: links
                 .iter()
                 .filter(|link| link.contains('#') || routes.is_app_route(link))

@@ -3,6 +3,7 @@
 use ground_gate_reports::Class;
 use serde::Serialize;
 
+use super::planted::{self, Planted};
 use crate::load::ShaderValue;
 use crate::trials::table;
 
@@ -11,6 +12,7 @@ pub struct Generated {
     pub factor: f64,
     pub class: Class,
     pub mutants: Vec<Scaled>,
+    pub planted: Vec<Planted>,
 }
 
 impl Generated {
@@ -18,14 +20,27 @@ impl Generated {
         self.mutants.iter().filter(|mutant| mutant.caught_by.is_none())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.mutants.is_empty() && self.planted.is_empty()
+    }
+
+    pub fn survivor_names(&self) -> impl Iterator<Item = String> {
+        let planted = self.planted.iter().filter(|it| it.caught_by.is_none()).map(Planted::name);
+        self.survivors().map(Scaled::name).chain(planted)
+    }
+
     pub fn tally(&self) -> String {
-        let Self { factor, class, mutants } = self;
+        let Self { factor, class, mutants, planted } = self;
         let (all, caught) = (mutants.len(), mutants.len() - self.survivors().count());
-        if all == 0 {
-            return "Nothing could be generated: no view runs a shader with a float literal or uniform."
-                .into();
-        }
-        format!("{class} caught {caught} of {all} numbers scaled by {factor} ({}%).", 100 * caught / all)
+        let scaled = (all > 0).then(|| {
+            format!("{class} caught {caught} of {all} numbers scaled by {factor} ({}%).", 100 * caught / all)
+        });
+        let nothing = "Nothing could be generated: the site has no style rule, no listener, and no shader with a float.";
+        scaled
+            .into_iter()
+            .chain(planted::tally(planted))
+            .reduce(|a, b| format!("{a} {b}"))
+            .unwrap_or(nothing.into())
     }
 }
 
@@ -64,5 +79,5 @@ pub fn markdown(generated: &Generated) -> String {
     if caught.clone().next().is_some() {
         text += &format!("\n## Generated and caught\n\n{}", table(["By", "Number"], caught));
     }
-    text
+    text + &planted::markdown(&generated.planted)
 }

@@ -6,6 +6,7 @@ use ground_gate_reports::{Class, Verdict};
 use serde::Serialize;
 
 use super::outcome::{Generated, Scaled, name};
+use super::planted::Planted;
 use crate::load::ShaderValue;
 use crate::trials::audit::Audit;
 use crate::trials::{Setting, table};
@@ -21,6 +22,7 @@ pub struct Search {
     pub(super) in_other_files: usize,
     /// By the place of a number that was tried: the view that caught it.
     pub(super) caught_by: BTreeMap<usize, Option<String>>,
+    pub(super) planted: Vec<Planted>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -45,7 +47,15 @@ pub struct Findings {
 
 impl Search {
     pub fn new(factor: f64, class: Class, files: Vec<String>) -> Self {
-        Self { factor, class, files, values: None, in_other_files: 0, caught_by: BTreeMap::new() }
+        Self {
+            factor,
+            class,
+            files,
+            values: None,
+            in_other_files: 0,
+            caught_by: BTreeMap::new(),
+            planted: Vec::new(),
+        }
     }
 
     pub fn has_listed(&self) -> bool {
@@ -60,7 +70,12 @@ impl Search {
         let tried = self
             .values()
             .filter_map(|(value, by)| Some(Scaled { value: value.clone(), caught_by: by?.clone() }));
-        Generated { factor: self.factor, class: self.class, mutants: tried.collect() }
+        Generated {
+            factor: self.factor,
+            class: self.class,
+            mutants: tried.collect(),
+            planted: self.planted.clone(),
+        }
     }
 
     /// An audit that was stopped is INCOMPLETE, whatever it had caught.
@@ -80,7 +95,11 @@ impl Findings {
     pub fn tally(&self) -> Vec<String> {
         let tried = self.audit.generated.as_ref().map_or(0, |generated| generated.mutants.len());
         let left_out = self.stopped.is_some() || self.in_other_files > 0;
-        let mut lines = if tried == 0 && left_out { Vec::new() } else { self.audit.tally() };
+        let mut lines = if self.audit.generated.iter().all(Generated::is_empty) && left_out {
+            Vec::new()
+        } else {
+            self.audit.tally()
+        };
         if self.in_other_files > 0 {
             let (others, files) = (self.in_other_files, self.files.join(", "));
             lines.push(match self.untried.as_ref().map_or(0, Vec::len) + tried {

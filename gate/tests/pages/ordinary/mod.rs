@@ -29,7 +29,7 @@ fn site(keys: &str, pages: &[Expected]) -> Sandbox {
         .iter()
         .for_each(|(name, markup, ..)| both(&sandbox, &format!("{name}.html"), &format!("{HEAD}{markup}")));
     let names = Vec::from_iter(pages.iter().map(|(name, ..)| format!("{name}.html")));
-    let case = format!("name = 'site'\npages = {names:?}\nviewports = ['160x90']\n{keys}");
+    let case = format!("name = 'site'\npages = {names:?}\nviewports = ['160x90']\nexplore = false\n{keys}");
     sandbox.write("ground-gate.toml", format!("version = 1\nsoftware.allow = true\n[[case]]\n{case}"));
     sandbox
 }
