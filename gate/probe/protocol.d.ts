@@ -428,6 +428,7 @@ export interface PageProbe {
   focus(selector: string): boolean | Promise<boolean>;
   show(selector: string): boolean | Promise<boolean>;
   survey(wanted: Wanted): [Scene, Array<Sighting | null>] | Promise<[Scene, Array<Sighting | null>]>;
+  listEffects(): string | Promise<string>;
   scrollTo(left: number, top: number): void | Promise<void>;
   scrollRested(): void | Promise<void>;
   resized(width: number, height: number): void | Promise<void>;

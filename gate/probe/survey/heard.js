@@ -1,6 +1,7 @@
 /** What the page listens for and asks about, noted as it happens. */
 
-import { after, around } from "../core/hooks.js";
+import { after, around, quietly } from "../core/hooks.js";
+import { watchEffects } from "./effects.js";
 
 /** @type {WeakMap<object, Map<string, unknown>>} By the type of event, the last listener that was added. */
 const listeners = new WeakMap();
@@ -16,8 +17,10 @@ export function watchListeners(realm) {
   const note = (event) => {
     if (event.isTrusted) for (const target of event.composedPath()) used.add(target);
   };
-  for (const type of ["pointerdown", "pointerover", "focusin"]) realm.addEventListener(type, note, true);
-  if (settings.explores) stayInTab(realm);
+  quietly(() => {
+    for (const type of ["pointerdown", "pointerover", "focusin"]) realm.addEventListener(type, note, true);
+    if (settings.explores) for (const part of [stayInTab, watchEffects]) part(realm);
+  });
   after(realm.EventTarget.prototype, "addEventListener", (self, [type, listener]) => {
     const target = self ?? realm;
     listeners.set(target, (listeners.get(target) ?? new Map()).set(String(type), listener));

@@ -11,6 +11,7 @@ import { hasTimeouts } from "../core/timers.js";
 import { listBuffers } from "../gpu/buffers.js";
 import { surfaces } from "../gpu/surfaces.js";
 import { GlContext } from "../gpu/webgl/context.js";
+import { listEffects } from "../survey/effects.js";
 import { watchListeners } from "../survey/heard.js";
 import { survey } from "../survey/main.js";
 import {
@@ -68,6 +69,7 @@ const calls = {
   focus,
   show,
   survey,
+  listEffects,
   prepareScreenshot,
   finishScreenshot,
   scrollSubject,

@@ -123,6 +123,8 @@ calls!(of_the_page = PageProbe {
     show = show(selector: &str) -> bool;
     /// With an answer for each spot. It changes nothing.
     survey = survey(wanted: &Wanted) -> (Scene, Vec<Option<Sighting>>);
+    /// In an added view, what its input did to the elements.
+    list_effects = listEffects() -> String;
     scroll_to = scrollTo(left: f64, top: f64) -> ();
     scroll_rested = scrollRested() -> ();
     resized = resized(width: u32, height: u32) -> ();

@@ -50,6 +50,10 @@ pub(super) async fn look_around(tab: &Tab<'_>) -> Result<(), Fault> {
 
 /// Call it when all is captured.
 pub(super) async fn finish(tab: &Tab<'_>) -> Result<(), Fault> {
+    if tab.view.is_added() {
+        let effects = probe(tab).list_effects().await?;
+        tab.note(|record| record.effects = Some(blake3::hash(effects.as_bytes())));
+    }
     let Some(lookout) = tab.lookout() else { return Ok(()) };
     look_around(tab).await?;
     let mut scripts = Vec::new();

@@ -11,8 +11,6 @@ use crate::load::{Hider, Sight, Sighting};
 const MOST_ATTEMPTS: usize = 6;
 /// An extra look is taken on so many pages.
 const PAGES_OF_AN_EXTRA: usize = 2;
-/// The place of the look that stands for opening an edit's page.
-const OF_ITS_PAGE: usize = usize::MAX;
 
 /// A view that may show a look. The lowest rank is the likeliest.
 pub(super) struct Lead {
@@ -114,25 +112,6 @@ impl Exploration<'_> {
         found.into_iter().filter_map(lead).collect()
     }
 
-    /// Views of its pages, if no view has had any of them.
-    pub(super) fn leads_to_page(&self, edit: &Edit) -> Vec<Lead> {
-        if edit.is_metadata
-            || self.other_pages.is_empty()
-            || self.entries.iter().any(|it| it.is_on_a_page_of(edit))
-        {
-            return Vec::new();
-        }
-        let configured = self.entries.iter().filter(|it| !it.looked.view.is_added() && it.leads_on());
-        let plain = configured
-            .filter(|it| it.looked.view.case.steps.is_empty() && it.looked.view.case.element.is_none());
-        let Some(parent) = plain.min_by_key(|it| self.cost(&it.it)) else { return Vec::new() };
-        let lead = |path: &String| {
-            let it = parent.it.then(&[Move::Open(path.clone())]);
-            Some(Lead { rank: 0, matches: 1, name: self.new_name(&it)?, it })
-        };
-        edit.pages.iter().filter_map(|page| lead(self.other_pages.get(&**page)?)).collect()
-    }
-
     /// A greedy cover: each look that is open votes for its likeliest leads.
     pub(super) fn cover(&mut self, purpose: Purpose, room: usize) -> Vec<Try> {
         let wants_extras =
@@ -147,15 +126,6 @@ impl Exploration<'_> {
             );
         let mut voters =
             Vec::from_iter(open.map(|(key, edit, look)| (key, self.leads(key, edit, look, purpose))));
-        if purpose == Purpose::Aimed {
-            voters.extend(
-                self.edits
-                    .all
-                    .iter()
-                    .enumerate()
-                    .map(|(at, edit)| ((at, OF_ITS_PAGE), self.leads_to_page(edit))),
-            );
-        }
         voters.retain_mut(|(_, leads)| {
             leads.retain(|lead| self.parent(&lead.it).view.case.explore);
             let best = leads.iter().map(|lead| lead.rank).min();

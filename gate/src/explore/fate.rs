@@ -59,7 +59,9 @@ impl Exploration<'_> {
         let best = aims().flat_map(|aim| self.sightings(edit, aim)).map(|(_, seen)| seen.sight).min();
         let why = match best {
             _ if edit.is_metadata => Why::Metadata,
-            _ if !self.entries.iter().any(|it| it.is_on_a_page_of(edit)) => Why::LeftOut,
+            _ if !self.entries.iter().any(|it| it.is_on_a_page_of(edit)) => {
+                return (Fate::Unseen, Some(Why::LeftOut), seen);
+            }
             _ if edit.code.is_some() => return (Fate::Unrun, None, seen),
             _ if edit.file.is_some() => Why::NotRequested,
             Some(Sight::Hidden) => Why::Hidden,
@@ -106,11 +108,6 @@ impl Exploration<'_> {
         };
         if let Some(&entry) = seen.iter().find(|it| !lacking(it).is_empty()) {
             return Some((Why::NoGlyph { characters: lacking(entry) }, vec![entry]));
-        }
-        let parents =
-            Vec::from_iter(self.leads_to_page(edit).iter().map(|lead| &self.entries[lead.it.parent]));
-        if !parents.is_empty() {
-            return Some((not_taken(&parents), parents));
         }
         // Code that waits for data from a host that its own script names.
         let code = edit.code.as_ref().filter(|code| (seen.is_empty() || code.awaits) && !edit.in_library)?;

@@ -125,7 +125,7 @@ impl Exploration<'_> {
             let layout = BTreeSet::from_iter(survey.scene.controls.iter().map(|it| &it.kind));
             guess(1, &format!("narrow {layout:?}"), from.on(Device { width: PHONE_WIDTH, ..from.device }));
         }
-        let dark = self.edits.has_dark.then(|| Media::Has(Setting::Dark));
+        let dark = self.edits.has_dark.then_some(Media::Has(Setting::Dark));
         for media in
             dark.into_iter().chain(survey.scene.queries.iter().take(MOST_QUERIES).map(|it| Media::parse(it)))
         {

@@ -7,6 +7,7 @@ use ground_gate_scenes::{Move, Verb, View};
 
 use crate::edits::{Aim, Device, Edit, Edits, Look};
 use crate::load::{Sight, Sighting, Spot, Survey};
+use crate::secrets::Secrets;
 
 /// A view, and what its candidate showed.
 pub struct Looked {
@@ -64,6 +65,8 @@ pub(super) struct Entry {
 
 pub struct Exploration<'a> {
     pub(super) edits: &'a Edits,
+    /// The name of a view is in the report as it is.
+    secrets: &'a Secrets,
     /// The config's views come first.
     pub(super) entries: Vec<Entry>,
     by_spot: BTreeMap<Arc<Spot>, Vec<usize>>,
@@ -73,8 +76,6 @@ pub struct Exploration<'a> {
     pub(super) attempts: BTreeMap<(usize, usize), Vec<String>>,
     /// Each kind of guess, with the parents that it was made on.
     pub(super) guessed: BTreeMap<String, BTreeSet<usize>>,
-    /// By its file, the path of each page that may be opened though no case has it.
-    pub(super) other_pages: BTreeMap<String, String>,
 }
 
 impl Try {
@@ -101,9 +102,9 @@ impl Try {
 }
 
 impl<'a> Exploration<'a> {
-    pub fn new(edits: &'a Edits, configured: Vec<Looked>, other_pages: BTreeMap<String, String>) -> Self {
+    pub fn new(edits: &'a Edits, secrets: &'a Secrets, configured: Vec<Looked>) -> Self {
         let (entries, by_spot, tried, attempts, guessed) = Default::default();
-        let mut new = Self { edits, entries, by_spot, tried, attempts, guessed, other_pages };
+        let mut new = Self { edits, secrets, entries, by_spot, tried, attempts, guessed };
         for (parent, looked) in configured.into_iter().enumerate() {
             let it = Try { parent, open: None, device: Device::of(&looked.view), acts: Vec::new() };
             new.enter(looked.view.name.clone(), it, looked);
@@ -132,8 +133,8 @@ impl<'a> Exploration<'a> {
     pub(super) fn new_name(&self, it: &Try) -> Option<String> {
         let moves = self.moves(it);
         let name = self.parent(it).view.name_with(&moves);
-        (!moves.is_empty() && moves.iter().all(Move::is_nameable) && !self.tried.contains_key(&name))
-            .then_some(name)
+        let is_public = |it: &Move| it.is_nameable() && self.secrets.mask(&it.to_string()) == it.to_string();
+        (!moves.is_empty() && moves.iter().all(is_public) && !self.tried.contains_key(&name)).then_some(name)
     }
 
     /// Less is better: a view that does not differ already, and a plain and short one.
@@ -175,27 +176,29 @@ impl<'a> Exploration<'a> {
         }
     }
 
-    /// Whether a guess that differs may do so only by what a view of the config shows, and shows no edit that is new.
-    pub fn is_needless(&self, view: &View, survey: &Survey) -> bool {
+    /// Whether a guess that differs would only show again what a view of the config does: that of the page that it is
+    /// on, if its input did the same in both builds, or that of a page that it went to.
+    pub fn is_needless(&self, view: &View, survey: &Survey, has_same_effects: bool) -> bool {
         let Some(Tried { it, purpose: Purpose::Guess, .. }) = self.tried.get(&view.name) else {
             return false;
         };
-        let changed = self.entries.iter().filter(|it| !it.looked.view.is_added());
-        let changed = changed.filter(|it| it.looked.differs || !it.looked.is_comparable);
-        let parent = &self.parent(it).survey;
-        let mut visited = changed.filter_map(|it| it.looked.survey.page.as_ref());
-        let is_new_here = |page: &String| {
-            survey.page.as_ref() == Some(page) || survey.files.contains(page) && !parent.files.contains(page)
+        let parent = self.parent(it);
+        let went_to = |page: &String| {
+            let was_fetched = survey.files.contains(page) && !parent.survey.files.contains(page);
+            parent.survey.page.as_ref() != Some(page) && (survey.page.as_ref() == Some(page) || was_fetched)
         };
-        let shows = |aim: &Aim| {
-            aim.media.holds(it.device)
-                && survey.sightings.get(&aim.spot).is_some_and(|it| it.sight == Sight::Shown)
-        };
+        let configured = self.entries.iter().map(|it| &it.looked).filter(|it| !it.view.is_added());
+        let mut changed =
+            configured.filter(|it| it.differs || !it.is_comparable).filter_map(|it| it.survey.page.as_ref());
+        let is_known = if parent.differs { has_same_effects } else { changed.any(went_to) };
+
+        let is_shown = |spot| survey.sightings.get(spot).is_some_and(|it| it.sight == Sight::Shown);
         let mut open =
             self.looks().filter(|(_, edit, look)| !look.is_extra && self.showing(edit, look).is_empty());
-        (self.parent(it).differs
-            || visited.any(|page| is_new_here(page) && parent.page.as_ref() != Some(page)))
-            && !open.any(|(_, _, look)| look.aims.iter().any(shows))
+        is_known
+            && !open.any(|(.., look)| {
+                look.aims.iter().any(|aim| aim.media.holds(it.device) && is_shown(&aim.spot))
+            })
     }
 
     pub(super) fn looks(&self) -> impl Iterator<Item = ((usize, usize), &'a Edit, &'a Look)> + use<'a> {

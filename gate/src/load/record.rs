@@ -31,6 +31,8 @@ pub struct LoadRecord {
     pub refused: BTreeSet<Refused>,
     /// The paths of the site that it asked for.
     pub requested: BTreeSet<String>,
+    /// For an added view, a checksum of what its input did to the elements.
+    pub effects: Option<blake3::Hash>,
     /// For a side that has a lookout.
     pub survey: Option<Survey>,
     /// The paths of the site's own stylesheets, and whether each was there.

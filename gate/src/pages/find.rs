@@ -54,7 +54,7 @@ pub(super) fn is_html(file: &Path) -> bool {
 }
 
 /// The URL of each page, as a visitor of GitHub Pages has it, with its file.
-pub fn pages(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
+pub(super) fn pages(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
     let files = files(root)?;
     let (mut pages, mut storybooks) = (BTreeMap::new(), Vec::new());
     for frame in files.iter().filter(|file| file.ends_with("iframe.html")) {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use broken::LinkTest;
-pub use find::{files, pages as pages_of, url_of};
+pub use find::{files, url_of};
 use ground_gate_scenes::{Config, Route};
 use ground_gate_server::Site;
 use percent_encoding::percent_decode_str;

@@ -1,10 +1,10 @@
 //! A run's part in following the change: which views are explored, and which unseen edits are declared.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
-use ground_gate_reports::{Edit, Fate, Report};
-use ground_gate_scenes::{Case, View, ViewName};
+use ground_gate_reports::{Edit, Fate, Report, Why};
+use ground_gate_scenes::{View, ViewName};
 
 use super::declared::is_named;
 use super::drive::Drive;
@@ -14,7 +14,7 @@ use crate::build::Key;
 use crate::edits::{self, Edits};
 use crate::explore::MOST_VIEWS;
 use crate::load::{Loader, Side, hosted};
-use crate::pages::{LinkTest, pages_of};
+use crate::pages::LinkTest;
 use crate::suites::exact::{Follow, Followed, Outcome, Sides};
 
 /// Whether a declaration names an edit, or a view that has it.
@@ -43,23 +43,6 @@ impl Drive<'_> {
         tokio::task::spawn_blocking(move || edits::find(sites.each_ref()).map(Some)).await?
     }
 
-    /// A config with `pages` has said which it wants.
-    fn other_pages(&self, part: &Part, cand: &Side) -> Result<BTreeMap<String, String>> {
-        let options = &part.policy.options;
-        if part.config.has_pages() || !options.only.is_empty() || options.shard.is_some_and(|it| it.index > 1)
-        {
-            return Ok(BTreeMap::new());
-        }
-        let file = |path: &str| {
-            cand.server.routes().file(&format!("{}{}", cand.site.base_path, path.split(['?', '#']).next()?))
-        };
-        let named =
-            part.config.cases.iter().chain(&part.config.scenarios).filter_map(|case: &Case| file(&case.path));
-        let named = BTreeSet::from_iter(named);
-        let pages = pages_of(&cand.site.root)?.into_keys().filter_map(|url| Some((file(&url)?, url)));
-        Ok(pages.filter(|(file, _)| !named.contains(file)).collect())
-    }
-
     /// Gives the report its edits, and `outcome` the rows of the views that were added. Returns those.
     pub(super) async fn follow(
         &self,
@@ -80,14 +63,16 @@ impl Drive<'_> {
             sides: Sides { base, cand },
             edits,
             links: &LinkTest::new(&cand.site, &part.config.serve.routes)?,
-            other_pages: self.other_pages(part, cand)?,
+            secrets: &self.builder.project.secrets(),
             first_order,
             report_dir: self.builder.report_dir,
         };
         let Followed { views: added, edits, untried } = follow.run(views, outcome).await?;
         report.edits = edits;
         // What the selected views do not have, the others may.
-        report.edits.retain(|edit| options.only.is_empty() || edit.fate < Fate::Unrun);
+        report.edits.retain(|edit| {
+            options.only.is_empty() || edit.fate < Fate::Unrun && edit.why != Some(Why::LeftOut)
+        });
 
         if let [first, ..] = &untried[..] {
             let count = untried.len();

@@ -30,7 +30,7 @@ fn run_planted(changes: &[&str]) -> Vec<ViewRow> {
     let case = |(at, change): (usize, &&str)| {
         let frames = if change.starts_with("babylon") { 8 } else { 3 };
         format!(
-            "[[case]]\nname = 'c{at}'\npath = '/?plant={change}'\nviewports = ['96x64']\nframes = {frames}\n"
+            "[[case]]\nname = 'c{at}'\npath = '/?plant={change}'\nviewports = ['96x64']\nexplore = false\nframes = {frames}\n"
         )
     };
     let cases: String = changes.iter().enumerate().map(case).collect();

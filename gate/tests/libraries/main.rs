@@ -24,7 +24,7 @@ fn site(name: &str, more: &str) -> Sandbox {
         sandbox.write(&format!("{side}/mockServiceWorker.js"), worker);
     }
     let serve = format!("serve.mounts = {{ '/npm' = '{NPM}', '/three' = '{THREE}' }}");
-    let case = format!("[[case]]\nname = '{name}'\npath = '/?site={name}'");
+    let case = format!("[[case]]\nname = '{name}'\npath = '/?site={name}'\nexplore = false");
     sandbox.write("ground-gate.toml", format!("version = 1\nsoftware.allow = true\n{serve}\n{case}\n{more}"));
     sandbox
 }

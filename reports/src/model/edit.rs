@@ -93,16 +93,20 @@ pub enum Why {
 }
 
 impl Edit {
-    /// Whether it keeps a run from a PASS.
+    /// Whether it keeps a run from a PASS. What the config leaves out does not.
     pub fn is_open(&self) -> bool {
-        self.fate == Fate::Unseen && !self.intended && self.why != Some(Why::NotExplored)
+        self.fate == Fate::Unseen
+            && !self.intended
+            && !matches!(self.why, Some(Why::NotExplored | Why::LeftOut))
     }
 }
 
 /// Adds what another part of the run found of the same edits.
 pub fn merge_edits(edits: &mut Vec<Edit>, more: Vec<Edit>) {
     edits.extend(more);
-    edits.sort_by_cached_key(|edit| (edit.name.clone(), edit.fate, !edit.is_open()));
+    edits.sort_by_cached_key(|edit| {
+        (edit.name.clone(), edit.why == Some(Why::LeftOut), edit.fate, !edit.is_open())
+    });
     edits.dedup_by(|later, first| later.name == first.name);
     edits.sort_by(|a, b| (a.kind, &a.source, &a.what).cmp(&(b.kind, &b.source, &b.what)));
 }

@@ -30,9 +30,12 @@ enum Source {
     Text(Arc<str>, String),
 }
 
+/// A page, the place of the element in it, and its media.
+type Link = (Arc<str>, usize, Option<String>);
+
 #[derive(Default)]
 struct Found {
-    sheets: BTreeMap<Source, Vec<(Arc<str>, usize, Option<String>)>>,
+    sheets: BTreeMap<Source, Vec<Link>>,
     scripts: BTreeMap<Arc<str>, BTreeSet<Arc<str>>>,
     contents: Contents,
 }

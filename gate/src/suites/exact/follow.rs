@@ -15,6 +15,7 @@ use crate::explore::{self, Exploration, Looked};
 use crate::judge::{self, Policy};
 use crate::load::{LoadRecord, Loader, Survey};
 use crate::pages::{LinkTest, Pages};
+use crate::secrets::Secrets;
 
 /// All that following a change needs, beyond the outcome of the config's views.
 pub struct Follow<'a> {
@@ -24,8 +25,7 @@ pub struct Follow<'a> {
     pub sides: Sides<'a>,
     pub edits: &'a Edits,
     pub links: &'a LinkTest,
-    /// By its file, the path of each page that may be opened though no case has it.
-    pub other_pages: BTreeMap<String, String>,
+    pub secrets: &'a Secrets,
     /// That of the first added view.
     pub first_order: usize,
     pub report_dir: &'a Path,
@@ -83,7 +83,7 @@ impl Follow<'_> {
     }
 
     /// Adds its rows to `outcome`, which is that of `views`.
-    pub async fn run(mut self, views: &[View], outcome: &mut Outcome) -> Result<Followed> {
+    pub async fn run(self, views: &[View], outcome: &mut Outcome) -> Result<Followed> {
         let mut surveys = self.loader.surveys.take();
         let by_order = BTreeMap::from_iter(views.iter().map(|view| (view.order, view)));
         let configured = outcome.rows.chunk_by_mut(|a, b| a.order == b.order).filter_map(|rows| {
@@ -91,7 +91,7 @@ impl Follow<'_> {
             Some(self.looked(view, surveys.remove(&view.name)?, rows))
         });
         let configured = configured.collect();
-        let mut exploration = Exploration::new(self.edits, configured, std::mem::take(&mut self.other_pages));
+        let mut exploration = Exploration::new(self.edits, self.secrets, configured);
 
         let (mut added, mut orders) = (Vec::new(), self.first_order..);
         loop {
@@ -144,7 +144,9 @@ impl Follow<'_> {
             }
             let surveys = self.loader.surveys.borrow();
             judge::has_gone_wrong(cand, base)
-                || !surveys.get(&view.name).is_some_and(|it| so_far.is_needless(view, it))
+                || !surveys
+                    .get(&view.name)
+                    .is_some_and(|it| so_far.is_needless(view, it, base.effects == cand.effects))
         };
         let pages = Pages::default();
         let builds = Builds { is_wanted: Some(&is_wanted), ..Builds::plain(self.sides, &pages) };

@@ -1,7 +1,5 @@
 //! Breaks a sample of a site's style rules and listeners, one at a time, and follows each change as a run does.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use ground_gate_reports::{Class, Verdict, ViewRow};
 use ground_gate_scenes::View;
@@ -108,7 +106,7 @@ impl Rig<'_> {
             sides: Sides { base: &self.served, cand },
             edits: &edits,
             links: &LinkTest::new(&cand.site, &self.config.serve.routes)?,
-            other_pages: BTreeMap::new(),
+            secrets: &self.project.secrets(),
             first_order: views.len(),
             report_dir: pictures.path(),
         };

@@ -117,6 +117,7 @@ fn accept_declares_added_views_and_unseen_edits_and_no_later_ones() {
 }
 
 #[test]
+#[ignore = "make soak"]
 fn shards_merge_to_the_fates_of_one_run() {
     let sheet = "<link rel=stylesheet href=s.css>";
     let sandbox = site("", [("a", sheet), ("b", &*format!("{sheet}<b>Buy</b>"))]);

@@ -119,13 +119,12 @@ fn an_added_view_can_be_run_by_its_name_kept_as_a_case_and_turned_off() {
 }
 
 #[test]
-fn routes_that_are_no_files_and_pages_that_no_case_names_are_opened() {
+fn a_route_that_is_no_file_is_opened_and_a_page_that_no_case_takes_is_not() {
     let app = "<a href=/about>About</a><script>location.pathname == '/about' && document.body.append('[Us|null]')</script>";
     let sandbox = site("[serve]\nspa = true", [("index", app), ("terms", "[Free|Paid]")]);
     let run = sandbox.edit("ground-gate.toml", "pages = ['**']", "").run_dists(&[]);
-    for path in ["/about", "/terms"] {
-        assert_eq!(run.view(&format!("site 240x120@1 + open {path}")).verdict, Verdict::Fail);
-    }
+    assert_eq!(run.view("site 240x120@1 + open /about").verdict, Verdict::Fail);
+    run.reports("1 not seen").reports("no case takes its page");
 }
 
 #[test]
@@ -179,4 +178,21 @@ fn a_key_that_a_script_names_is_pressed_and_a_script_that_is_gone_is_missed() {
     for name in ["site /keys 240x120@1 + key Control+k", "site /lazy 240x120@1 + click button#map"] {
         assert_eq!(run.view(name).verdict, Verdict::Fail);
     }
+}
+
+#[test]
+fn on_a_page_that_differs_only_a_control_that_does_something_else_gets_a_row() {
+    let page =
+        "<p>[Old|New] <button id=a>A</button><button id=b>B</button><button id=made-up-token>C</button>
+        <script>a.onclick = () => a.remove(); b.[onclick|onclik] = () => b.remove()</script>";
+    let sandbox = site("", [("index", page)]);
+    sandbox.write(
+        "base/index.html",
+        sandbox.read("base/index.html").replace("made-up-token>", "made-up-token onclick=remove()>"),
+    );
+    let args = ["run", "--base-dist", "base", "--cand-dist", "cand", "--out", "../out"];
+    let run =
+        sandbox.outcome(sandbox.command().env("API_TOKEN", "made-up-token").args(args).output().unwrap());
+    let names = Vec::from_iter(run.exits(1).report().views.into_iter().map(|row| row.name));
+    assert_eq!(names, ["site / 240x120@1", "site / 240x120@1 + click button#b"]);
 }
