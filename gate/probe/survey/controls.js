@@ -33,8 +33,7 @@ function wordToType() {
  * @returns {string[][]}
  */
 function usesOf(element) {
-  if (element.matches("html, body, :disabled, [inert] *") || countListeners(element) > MOST_LISTENERS)
-    return [];
+  if (element.matches("html, body") || countListeners(element) > MOST_LISTENERS) return [];
   if (element.matches(TYPED_IN))
     return [["focus", "type"], ...(element.closest("form") ? [["focus", "type", "key Enter"]] : [])];
   if (element.matches("select, input[type=number]")) return [["focus", "key ArrowDown"]];
@@ -114,7 +113,7 @@ export class Controls {
         controls.push({
           kind: `${group} ${alike.size ? says : ""}`.toWellFormed(),
           moves,
-          is_repeat: alike.size > 0,
+          is_repeat: alike.size > 0 || element.matches(":disabled"),
         });
         taken.set(group, alike.add(says));
       }

@@ -1,6 +1,6 @@
 /** Says which of the places that edits would show on are on the screen, and what could be tried for the others. */
 
-/** @import { Scene, Sighting, Spot, Wanted } from "../protocol.js" */
+/** @import { Control, Scene, Sighting, Spot, Wanted } from "../protocol.js" */
 import { quietly } from "../core/hooks.js";
 import { allRules } from "../window/rules.js";
 import { Controls } from "./controls.js";
@@ -12,6 +12,7 @@ import { describeHider, stateless, Ways } from "./ways.js";
 
 /** Ways are looked for to so many of a spot's elements. */
 const MOST_TRIED = 3;
+const MOST_STATES = 8;
 const MOST_LINKS = 500;
 
 /** @param {Spot} spot @param {string} selector */
@@ -73,6 +74,24 @@ function sightingOf(spot, sight, ways) {
   return { ...plain, sight: open.length ? "hidden" : "masked", ways: tried.flatMap(waysTo), hider };
 }
 
+/**
+ * A script may have made these rules, so a change to it may show in a state that they name.
+ * @param {{ selector: string }[]} rules
+ * @param {Sight} sight
+ * @param {Ways} ways
+ * @returns {Control[]}
+ */
+function statesOf(rules, sight, ways) {
+  const selectors = new Set(rules.map(({ selector }) => selector).filter((each) => stateless(each) !== each));
+  /** @param {string} selector */
+  const controlOf = (selector) => {
+    const element = queryAll(stateless(selector)).find((each) => sight.canReach(each));
+    const [way] = element ? ways.toState(element, selector) : [];
+    return way ? [{ kind: selector.toWellFormed(), moves: way.moves, is_repeat: true }] : [];
+  };
+  return [...selectors.values().flatMap(controlOf).take(MOST_STATES)];
+}
+
 function ownLinks() {
   const links = /** @type {HTMLAnchorElement[]} */ (queryAll("a[href]"));
   const own = links.filter((link) => link.origin === location.origin);
@@ -88,14 +107,14 @@ export const survey = (wanted) =>
     const sight = new Sight(wanted);
     const controls = new Controls(sight);
     const ways = new Ways(sight, controls);
-    const styled = allRules().flatMap(({ rule, queries }) => (rule.parentStyleSheet?.href ? [] : queries));
+    const unfiled = allRules().filter(({ rule }) => !rule.parentStyleSheet?.href);
     /** @type {Scene} */
     const scene = {
       size: [settings.phone ? document.documentElement.clientWidth : innerWidth, innerHeight],
       screens: Math.ceil((document.documentElement?.scrollHeight ?? 0) / innerHeight),
-      controls: controls.list(),
+      controls: [...controls.list(), ...statesOf(unfiled, sight, ways)],
       links: ownLinks(),
-      queries: [...new Set([...asked, ...styled])],
+      queries: [...new Set([...asked, ...unfiled.flatMap(({ queries }) => queries)])],
       without_glyphs: withoutGlyphs(wanted.characters),
       path: location.pathname,
     };

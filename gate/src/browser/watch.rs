@@ -360,9 +360,12 @@ impl Watch {
         }
     }
 
-    fn note_blocked(&mut self, Request { url, content, is_get, resource, .. }: &Request) {
+    fn note_blocked(&mut self, Request { url, content, is_get, resource, frame, .. }: &Request) {
         self.list_as_blocked(url);
-        let (is_data, is_drawn) = (*content == Content::Data, *is_get && *resource != Resource::BrowsersOwn);
+        // Where the page itself goes is the target of a link.
+        let is_link = *resource == Resource::Document && *frame == self.main_frame;
+        let (is_data, is_drawn) =
+            (*content == Content::Data, *is_get && *resource != Resource::BrowsersOwn && !is_link);
         if let Some(host) = host_of(url).filter(|_| is_drawn && self.record.refused.len() < MOST_BLOCKED) {
             let url = url.split(|c| c == '#' || is_data && c == '?').next().unwrap_or(url);
             self.record.refused.insert(Refused {

@@ -199,6 +199,12 @@ impl Media {
         }
     }
 
+    pub fn widths(&self) -> Vec<f64> {
+        let width =
+            |leaf: &Self| if let Self::Is(Measure::Width, _, width) = leaf { Some(*width) } else { None };
+        self.leaves().into_iter().filter_map(width).collect()
+    }
+
     /// The part of it that no view can meet.
     pub fn beyond(&self) -> Option<&str> {
         self.leaves()

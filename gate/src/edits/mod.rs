@@ -63,7 +63,8 @@ fn compare(builds: [&Build; 2]) -> Edits {
     let has_dark = styles.has_dark() || new.script_words.has("prefers-color-scheme");
     let may_appear =
         |name: &str| sides.iter().any(|it| it.script_words.may_make(name) || it.markup_words.has(name));
-    let aiming = css::Aiming { styles: &styles, may_appear: &may_appear, has_dark };
+    let aiming =
+        css::Aiming { styles: &styles, may_appear: &may_appear, has_dark, narrowest: styles.narrowest() };
 
     let (mut all, of_scripts) = rayon::join(
         || {
@@ -71,7 +72,15 @@ fn compare(builds: [&Build; 2]) -> Edits {
             all.extend(html::edits(builds, spellings, &aiming, &new.script_words));
             all
         },
-        || scripts::edits(builds[1], sides.map(|side| &side.scripts[..]), spellings, &new.script_words),
+        || {
+            scripts::edits(
+                builds[1],
+                sides.map(|side| &side.scripts[..]),
+                spellings,
+                &aiming,
+                &new.script_words,
+            )
+        },
     );
     all.extend(of_scripts);
     all.extend(assets::edits(builds, spellings, &new.script_words));

@@ -117,8 +117,8 @@ impl Look {
     }
 
     /// What changes nothing on a wide screen may on a narrow one, where other rules hold and less fits.
-    pub fn at_its_narrowest(&self) -> Option<Self> {
-        let phone = Device { width: PHONE_WIDTH, ..Device::DESKTOP };
+    pub fn at_its_narrowest(&self, width: u32) -> Option<Self> {
+        let phone = Device { width, ..Device::DESKTOP };
         self.extra(|aim| Some(Media::at_most(aim.media.solve(phone)?.width)))
     }
 

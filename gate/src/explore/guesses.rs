@@ -125,6 +125,10 @@ impl Exploration<'_> {
             let layout = BTreeSet::from_iter(survey.scene.controls.iter().map(|it| &it.kind));
             guess(1, &format!("narrow {layout:?}"), from.on(Device { width: PHONE_WIDTH, ..from.device }));
         }
+        if from.device.width < 1024 {
+            let Device { width, height, .. } = Device::DESKTOP;
+            guess(3, "wide", from.on(Device { width, height, scale: 1.0, ..from.device }));
+        }
         let dark = self.edits.has_dark.then_some(Media::Has(Setting::Dark));
         for media in
             dark.into_iter().chain(survey.scene.queries.iter().take(MOST_QUERIES).map(|it| Media::parse(it)))

@@ -7,6 +7,7 @@ use ground_gate_reports::{EditKind, Why};
 use ground_gate_scenes::Setting;
 
 use super::parse::{Context, Declaration, Rule, UNPARSED};
+use super::selector::escaped;
 use super::styles::Styles;
 use super::{selector, tokens};
 use crate::edits::media::Media;
@@ -78,6 +79,7 @@ pub struct Aiming<'a> {
     /// Whether a class, an id or a value is in any markup or script.
     pub may_appear: &'a (dyn Fn(&str) -> bool + Sync),
     pub has_dark: bool,
+    pub narrowest: u32,
 }
 
 impl Aiming<'_> {
@@ -114,8 +116,18 @@ impl Aiming<'_> {
         by_state.into_values().map(Look::at).collect()
     }
 
-    /// What uses a variable or an animation: first any of it, then that in each other state.
-    fn for_users(&self, name: &str, own: &Aim) -> Vec<Look> {
+    /// For a list of classes that a script gives an element, in the base and in the candidate.
+    pub fn for_classes(&self, [old, new]: [&BTreeSet<&str>; 2]) -> Vec<Look> {
+        let is_styled = |class: &&&str| self.styles.selecting(&format!(".{class}")).next().is_some();
+        let element =
+            String::from_iter(new.iter().filter(is_styled).map(|class| format!(".{}", escaped(class))));
+        let changed = old.symmetric_difference(new).filter(|_| !element.is_empty());
+        let looks = changed.flat_map(|class| self.for_name(&format!(".{class}"), &element));
+        looks.map(|look| Look { is_extra: true, ..look }).collect()
+    }
+
+    /// What uses a variable, an animation or an attribute of `own`: first any of it, then that in each other state.
+    pub fn for_users(&self, name: &str, own: &Aim) -> Vec<Look> {
         let within =
             Some(own.spot.selector.clone()).filter(|it| ![":root", "html", ":host"].contains(&it.as_str()));
         let mut by_state: BTreeMap<_, Vec<Aim>> = BTreeMap::new();
@@ -146,11 +158,15 @@ impl Aiming<'_> {
     pub fn extras(&self, look: &Look, changes: &[Change]) -> Vec<Look> {
         let texts = || changes.iter().flat_map(Change::texts);
         let is_long = texts().any(|text| tokens::longest(&text) > LONG);
-        let wide = is_long.then(|| look.extra(|_| Some(Media::parse("(min-width: 1920px)"))));
+        let wide = Some(look.extra(|_| Some(!Media::at_most(if is_long { 1919 } else { 1023 }))));
         let dense = texts().any(|text| text.contains("image-set("));
         let dense = dense.then(|| look.extra(|_| Some(Media::parse("(min-resolution: 2dppx)"))));
         let dark = (self.has_dark && changes.iter().any(Change::is_colour)).then(|| look.in_the_dark());
-        [Some(look.at_its_narrowest()), wide, dense, dark].into_iter().flatten().flatten().collect()
+        [Some(look.at_its_narrowest(self.narrowest)), wide, dense, dark]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect()
     }
 
     pub fn edit(&self, changed: &Changed) -> Edit {
@@ -171,7 +187,8 @@ impl Aiming<'_> {
                 let look = Look::at(vec![page]);
                 edit.affects_controls = selectors[0] == UNPARSED;
                 let print = look.extra(|_| Some(Media::Has(Setting::Print)));
-                let extras = [look.at_its_narrowest(), look.in_the_dark(), print].into_iter().flatten();
+                let extras =
+                    [look.at_its_narrowest(self.narrowest), look.in_the_dark(), print].into_iter().flatten();
                 edit.looks = [look].into_iter().chain(extras.filter(|_| edit.affects_controls)).collect();
             }
             None => edit.looks = selectors.iter().flat_map(|text| self.looks(text, changed)).collect(),

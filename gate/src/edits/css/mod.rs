@@ -10,5 +10,5 @@ mod tokens;
 pub use aim::Aiming;
 pub use diff::{changes_in_attribute, edits};
 pub use parse::{Declaration, Sheet, declarations_in, rule_starts, spelt};
-pub use selector::needed_names;
+pub use selector::{escaped, needed_names};
 pub use styles::{Sheets, Styles};

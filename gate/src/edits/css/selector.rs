@@ -11,6 +11,12 @@ fn is_combinator(placed: &Placed) -> bool {
     placed.depth == 0 && matches!(placed.token, Token::WhiteSpace(_) | Token::Delim('>' | '+' | '~'))
 }
 
+pub fn escaped(name: &str) -> String {
+    let mut text = String::new();
+    let _ = cssparser::serialize_identifier(name, &mut text);
+    text
+}
+
 /// A nested selector, made whole.
 pub fn nested_in(selector: &str, parent: &str) -> String {
     let nestings = tokens(selector).into_iter().filter(|placed| placed.token == Token::Delim('&'));

@@ -7,7 +7,12 @@ use rayon::prelude::*;
 
 use super::parse::{Context, Declaration, Rule, Sheet};
 use super::{selector, tokens};
+use crate::edits::media::Media;
+use crate::edits::model::PHONE_WIDTH;
 use crate::edits::spelling::Spelling;
+
+/// A lower one is a trick to tell browsers apart.
+const NARROWEST_BREAKPOINT: f64 = 200.0;
 
 /// The place of a sheet in `Sheets::all`, and the media that a page takes it for.
 pub type Use = (usize, Option<String>);
@@ -105,6 +110,16 @@ impl<'a> Styles<'a> {
             || self.sheets[1]
                 .rules()
                 .any(|it| it.context.media.iter().any(is_dark) || it.declarations.iter().any(follows))
+    }
+
+    /// A phone's width, or less if the site has a breakpoint below that.
+    pub fn narrowest(&self) -> u32 {
+        let queries = BTreeSet::from_iter(self.sheets[1].rules().flat_map(|rule| &rule.context.media));
+        let widths = queries.into_iter().flat_map(|query| Media::parse(query).widths());
+        widths
+            .filter(|&width| width >= NARROWEST_BREAKPOINT)
+            .map(|width| width as u32 - 1)
+            .fold(PHONE_WIDTH, u32::min)
     }
 
     /// `name` begins with its sign.

@@ -8,7 +8,7 @@ use ground_gate_scenes::Setting;
 
 use super::diff::Difference;
 use super::tree::Node;
-use crate::edits::css::{Aiming, changes_in_attribute};
+use crate::edits::css::{Aiming, changes_in_attribute, escaped};
 use crate::edits::media::Media;
 use crate::edits::model::{Aim, Edit, Look, PHONE_WIDTH, brief, rare_characters};
 use crate::edits::spelling::Words;
@@ -21,12 +21,6 @@ const UNDRAWN: [&str; 12] = [
 ];
 /// These only change how an element looks.
 const OF_LOOKS: [&str; 7] = ["class", "src", "srcset", "sizes", "width", "height", "d"];
-
-fn escaped(name: &str) -> String {
-    let mut text = String::new();
-    let _ = cssparser::serialize_identifier(name, &mut text);
-    text
-}
 
 /// As the candidate has it.
 fn compound(node: &Node) -> String {
@@ -52,7 +46,7 @@ fn path_of(path: &[(&Node, usize)]) -> String {
 pub fn of_whole_page(edit: Edit) -> Edit {
     let look = Look::at(vec![Aim::page(Media::ALWAYS)]);
     Edit {
-        looks: look.at_its_narrowest().into_iter().chain([look]).collect(),
+        looks: look.at_its_narrowest(PHONE_WIDTH).into_iter().chain([look]).collect(),
         affects_controls: true,
         ..edit
     }
@@ -114,6 +108,7 @@ fn is_read(name: &str, [old, new]: [&Node; 2], aiming: &Aiming, scripts: &Words)
     // `data-some-thing` is `dataset.someThing`.
     let in_dataset = |key: &str| scripts.has("dataset") && (key.contains('-') || scripts.has(key));
     match name {
+        _ if [old, new].iter().all(|it| it.tag == "input" && it.get("type") == Some("hidden")) => false,
         "id" => {
             [old, new].iter().filter_map(|it| it.get("id")).any(|id| is_styled('#', id) || scripts.has(id))
         }
@@ -205,6 +200,8 @@ pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming
         let selected = classes.iter().map(|class| format!(".{class}")).chain(ids.map(|id| format!("#{id}")));
         let selected = selected.chain(names.iter().map(|name| format!("[{name}")));
         by_rules.extend(selected.flat_map(|name| aiming.for_name(&name, &path_of(path))));
+        let at_element = Aim { spot: Arc::new(spot.clone()), media: Media::ALWAYS, may_appear: false };
+        by_rules.extend(names.iter().flat_map(|name| aiming.for_users(name, &at_element)));
 
         let is_handler = |name: &&str| name.starts_with("on") && !["onload", "onerror"].contains(name);
         spot.needs = names.iter().any(is_handler).then_some(Needs::Use).or(spot.needs);

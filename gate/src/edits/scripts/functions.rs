@@ -13,6 +13,8 @@ use oxc_span::SourceType;
 use crate::edits::build::is_too_deep;
 use crate::edits::spelling::Spelling;
 
+const LONGEST_LIST: usize = 1000;
+
 #[derive(Default)]
 pub struct Function {
     /// The functions inside it are no part of this.
@@ -29,6 +31,8 @@ pub struct Function {
     pub variables: Vec<u32>,
     pub characters: BTreeSet<char>,
     pub awaits: bool,
+    /// Those that could be a list of classes.
+    pub strings: Vec<Box<str>>,
     /// Its strings that could be a key, and whether it reads an event's key and its Control key.
     keys: BTreeSet<String>,
     reads: [bool; 2],
@@ -124,6 +128,16 @@ impl Reader<'_> {
         self.write(self.spelling.apply(text).as_bytes());
     }
 
+    fn write_string(&mut self, text: &str) {
+        self.write_text(text);
+        let spelt = self.spelling.apply(text);
+        // In markup, a list of classes is between quotes.
+        let lists = spelt
+            .split(['"', '\''])
+            .filter(|it| it.len() < LONGEST_LIST && it.trim().contains(' ') || it.len() < 40);
+        self.own().strings.extend(lists.map(Into::into));
+    }
+
     /// A name that the script declares becomes a number, and a global one stays.
     fn write_variable(&mut self, symbol: Option<oxc_semantic::SymbolId>, name: &str) {
         let (Some(symbol), Some(open)) = (symbol.map(|it| it.index() as u32), self.open.last_mut()) else {
@@ -197,10 +211,10 @@ impl<'a> Visit<'a> for Reader<'_> {
             }
             AstKind::PrivateIdentifier(it) => self.write(it.name.as_bytes()),
             AstKind::StringLiteral(it) => {
-                self.write_text(&it.value);
+                self.write_string(&it.value);
                 self.own().keys.extend(as_key(&it.value));
             }
-            AstKind::TemplateElement(it) => self.write_text(&it.value.raw),
+            AstKind::TemplateElement(it) => self.write_string(&it.value.raw),
             AstKind::NumericLiteral(it) => self.write(&it.value.to_le_bytes()),
             AstKind::BigIntLiteral(it) => self.write(it.value.as_bytes()),
             AstKind::BooleanLiteral(it) => self.write(&[it.value.into()]),

@@ -12,7 +12,8 @@ use ground_gate_reports::EditKind;
 use rayon::prelude::*;
 
 use super::build::Build;
-use super::model::{Code, Edit, brief};
+use super::css::Aiming;
+use super::model::{Code, Edit, Look, brief};
 use super::spelling::{Spelling, Words};
 use crate::explain::Places;
 use crate::load::Place;
@@ -20,6 +21,7 @@ use crate::load::Place;
 /// A script with more changed functions is one edit.
 const MOST_EDITS: usize = 1000;
 const MOST_KEYS: usize = 4;
+const MOST_LISTS: usize = 200;
 
 pub struct Script {
     /// Its own, or the first of its pages.
@@ -32,7 +34,13 @@ pub struct Script {
 }
 
 /// Of the base's scripts and the candidate's. `words` are those of the latter.
-pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2], words: &Words) -> Vec<Edit> {
+pub fn edits(
+    cand: &Build,
+    scripts: [&[Script]; 2],
+    spellings: [&Spelling; 2],
+    aiming: &Aiming,
+    words: &Words,
+) -> Vec<Edit> {
     let changed = [0, 1].map(|side| {
         let known = std::collections::HashSet::<_>::from_iter(scripts[1 - side].iter().map(|it| it.checksum));
         let mut own = Vec::from_iter(scripts[side].iter().filter(|it| !known.contains(&it.checksum)));
@@ -50,6 +58,8 @@ pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2], w
     };
     let of_old = Vec::from_iter(gone.iter().enumerate().flat_map(|(at, own)| functions(0, at, own)));
     let old_characters = BTreeSet::from_iter(of_old.iter().flat_map(|it| it.characters.iter().copied()));
+    let of_new = new.iter().enumerate().flat_map(|(at, own)| functions(1, at, own));
+    let lists = ClassLists::new(&of_old, &Vec::from_iter(of_new));
     let old_keys = BTreeSet::from_iter(of_old.iter().flat_map(|it| it.keys()));
 
     let (mut edits, mut places) = (Vec::new(), Places::new(cand.site));
@@ -80,6 +90,7 @@ pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2], w
                 in_library,
                 pages: script.pages.clone(),
                 code: Some(Code { place, awaits: function.awaits, keys, script: text.clone() }),
+                looks: lists.looks(function, aiming),
                 affects_controls: true,
                 characters: &function.characters - &old_characters,
                 ..Edit::new(EditKind::Function, &identity, what, source)
@@ -95,6 +106,31 @@ pub fn edits(cand: &Build, scripts: [&[Script]; 2], spellings: [&Spelling; 2], w
         edits.push(Edit { file: Some(script.file.clone()), affects_controls: true, ..edit });
     }
     edits
+}
+
+/// The strings of changed functions that only one build has. A class that one lost may be for a hover or a phone.
+struct ClassLists<'a> {
+    old: Vec<BTreeSet<&'a str>>,
+    new: BTreeSet<&'a str>,
+}
+
+impl<'a> ClassLists<'a> {
+    fn new(old: &[&'a Function], new: &[&'a Function]) -> Self {
+        let [old, new] =
+            [old, new].map(|all| BTreeSet::from_iter(all.iter().flat_map(|it| &it.strings).map(|it| &**it)));
+        let lists = old.difference(&new).take(MOST_LISTS).map(|list| list.split_whitespace().collect());
+        Self { old: lists.collect(), new: new.difference(&old).take(MOST_LISTS).copied().collect() }
+    }
+
+    fn looks(&self, function: &Function, aiming: &Aiming) -> Vec<Look> {
+        let of_list = |list: &str| {
+            let new = BTreeSet::from_iter(list.split_whitespace());
+            let nearest = self.old.iter().filter(|old| !old.is_disjoint(&new));
+            let old = nearest.min_by_key(|old| old.symmetric_difference(&new).count());
+            old.map(|old| aiming.for_classes([old, &new])).unwrap_or_default()
+        };
+        function.strings.iter().filter(|it| self.new.contains(&***it)).flat_map(|it| of_list(it)).collect()
+    }
 }
 
 fn of_whole(script: &Script, was_parsed: bool) -> Edit {

@@ -196,3 +196,29 @@ fn on_a_page_that_differs_only_a_control_that_does_something_else_gets_a_row() {
     let names = Vec::from_iter(run.exits(1).report().views.into_iter().map(|row| row.name));
     assert_eq!(names, ["site / 240x120@1", "site / 240x120@1 + click button#b"]);
 }
+
+#[test]
+fn what_a_script_or_an_attribute_does_to_a_style_is_seen_in_its_state() {
+    let made =
+        |markup: &str| format!("<script>document.body.insertAdjacentHTML('beforeend', '{markup}')</script>");
+    let utility = "<style>.pad { margin: 2px } @media print { .loud { color: red } }</style>";
+    found(&[
+        ("class", &format!("{utility}{}", made("<i class=\"pad[ loud|]\">Buy</i>")), "print"),
+        ("made", &made("<style>b:hover { color: [red|blue] }</style><b>Buy</b>"), "hover b"),
+        (
+            "tip",
+            "<style>u:hover::after { content: attr(data-tip) }</style><u data-tip=[Help|null]>?</u>",
+            "hover u",
+        ),
+        (
+            "first",
+            "<style>s { color: [red|blue] } @media (min-width: 220px) { s { color: gray } }</style><s>Old</s>",
+            "219x120@1",
+        ),
+        (
+            "off",
+            "<button id=go style='all: unset' [|disabled] onclick=this.remove()>Go</button>",
+            "click button#go",
+        ),
+    ]);
+}
