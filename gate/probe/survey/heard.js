@@ -34,13 +34,17 @@ export function watchListeners(realm) {
  */
 function stayInTab(realm) {
   around(realm, "open", () => null);
-  /** @param {Event} event */
-  const stay = (event) => {
-    const link = /** @type {HTMLAnchorElement[]} */ (event.composedPath()).find((it) => it.localName === "a");
-    if (link?.host && (link.origin !== location.origin || link.target === "_blank")) event.preventDefault();
-  };
-  realm.addEventListener("click", stay, true);
+  realm.addEventListener("click", (event) => isToNewWindow(event) && event.preventDefault(), true);
+  Reflect.get(realm, "navigation")?.addEventListener("navigate", (/** @type {any} */ event) => {
+    if (realm === top && URL.parse(event.destination.url)?.origin !== location.origin) event.preventDefault();
+  });
 }
+
+/** @param {Event} event */
+const isToNewWindow = (event) =>
+  event
+    .composedPath()
+    .some((each) => Reflect.get(each, "localName") === "a" && Reflect.get(each, "target") === "_blank");
 
 /**
  * Its listener for any of these events, be that added or a handler such as `onclick`.

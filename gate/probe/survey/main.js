@@ -28,6 +28,17 @@ function elementsOf({ loosely, within }, selector) {
 }
 
 /**
+ * Those with text come first, as most rules for a state change its colour.
+ * @param {Element[]} elements
+ */
+function oneOfEachKind(elements) {
+  const nameOf = (/** @type {Element | null} */ each) => `${each?.localName}.${each?.getAttribute("class")}`;
+  const kinds = Map.groupBy(elements, (each) => `${nameOf(each.parentElement)} ${nameOf(each)}`);
+  const isBare = (/** @type {Element} */ each) => Number(!each.textContent?.trim());
+  return Array.from(kinds.values(), ([first]) => first).sort((a, b) => isBare(a) - isBare(b));
+}
+
+/**
  * @param {Spot} spot
  * @param {Sight} sight
  * @param {Ways} ways
@@ -57,7 +68,7 @@ function sightingOf(spot, sight, ways) {
 
   const open = found.filter((each) => obstacle(each)?.kind !== "masked");
   const reachable = open.filter((each) => sight.canReach(each));
-  const tried = (reachable.length ? reachable : open).slice(0, MOST_TRIED);
+  const tried = oneOfEachKind(reachable.length ? reachable : open).slice(0, MOST_TRIED);
   /** @param {Element} element */
   const waysTo = (element) => {
     const blocked = obstacle(element);

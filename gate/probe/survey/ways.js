@@ -6,7 +6,7 @@
 import { hasVisibleBox, lineage } from "../window/dom.js";
 import { allRules } from "../window/rules.js";
 import { reach } from "../window/scrolling.js";
-import { isMatch, pathOf, queryAll, selectorOf } from "./selectors.js";
+import { isMatch, pathOf, queryAll, selectorOf, unshared } from "./selectors.js";
 
 /** @type {Record<string, string[]>} What brings each state about. */
 const USES = {
@@ -190,5 +190,7 @@ export function describeHider(element) {
   const selector = selectorOf(element.closest("select") ?? element, () => true);
   const opens = element.matches("dialog, [popover], details > *, select *") || reach(element).some(Boolean);
   const names = [element.id, ...element.classList].filter(Boolean);
-  return selector === undefined ? null : { selector, names: opens ? null : names };
+  if (selector === undefined) return null;
+  // The base may have no such element.
+  return { selector, names: names.some((name) => unshared.has(name)) ? [] : opens ? null : names };
 }

@@ -34,6 +34,8 @@ pub struct Edit {
     /// What a view that shows it, and does not differ, may still have missed.
     pub blind_spot: Option<Why>,
     pub is_metadata: bool,
+    /// The base has no such element, so to force it into view would differ whatever it is.
+    pub is_new_element: bool,
     /// The classes that its element gained or lost. A step that named one might find another element in each build.
     pub classes: Vec<String>,
 }
@@ -62,6 +64,8 @@ pub struct Aim {
     pub media: Media,
     /// A script could make an element for it.
     pub may_appear: bool,
+    /// A visitor must do something, such as hover.
+    pub has_state: bool,
 }
 
 impl Edit {
@@ -84,19 +88,21 @@ impl Edit {
             characters: BTreeSet::new(),
             blind_spot: None,
             is_metadata: false,
+            is_new_element: false,
             classes: Vec::new(),
         }
     }
 }
 
 impl Aim {
+    /// At elements that are in the markup.
+    pub fn at(spot: Spot, media: Media) -> Self {
+        Self { spot: Arc::new(spot), media, may_appear: false, has_state: false }
+    }
+
     /// At the page as a whole.
     pub fn page(media: Media) -> Self {
-        Self {
-            spot: Arc::new(Spot { selector: ":root".into(), ..Spot::default() }),
-            media,
-            may_appear: false,
-        }
+        Self::at(Spot { selector: ":root".into(), ..Spot::default() }, media)
     }
 
     pub fn and(&self, media: Media) -> Self {

@@ -9,8 +9,11 @@ use crate::edits::{Aim, Edit, Look, Media};
 use crate::load::{Hider, Sight, Sighting};
 
 const MOST_ATTEMPTS: usize = 6;
-/// An extra look is taken on so many pages.
+/// An extra look is taken on so many pages, or for a state such as hover, on so many elements.
 const PAGES_OF_AN_EXTRA: usize = 2;
+const ELEMENTS_OF_AN_EXTRA: usize = 3;
+/// The rank of the first way to an element. Before it come another device on which it is shown, and one on which it is hidden.
+const FIRST_WAY: usize = 2;
 
 /// A view that may show a look. The lowest rank is the likeliest.
 pub(super) struct Lead {
@@ -45,7 +48,7 @@ impl Exploration<'_> {
                 way.media.as_ref().map_or(Media::ALWAYS, |(query, holds)| Media::parse(query).being(*holds));
             let device = aim.media.clone().and(needed).solve(from.device)?;
             (!way.moves.iter().any(|own| from.acts.contains(own)))
-                .then(|| (2 + rank, from.on(device).then(&way.moves)))
+                .then(|| (FIRST_WAY + rank, from.on(device).then(&way.moves)))
         });
         ways.collect()
     }
@@ -60,51 +63,52 @@ impl Exploration<'_> {
             it.looked.view.is_added()
                 && with(0).all(|plain| plain.looked.view.is_added() || plain.it.parent != it.it.parent)
         };
-        let mut found = Vec::new();
-        for first in with(0).filter(is_brought_about).take(1) {
-            for second in with(1)
-                .filter(|it| it.leads_on() && it.it.acts != first.it.acts || it.it.device != first.it.device)
-            {
-                let from = if second.it.device == self.entries[second.it.parent].it.device {
-                    first.it.device
-                } else {
-                    second.it.device
-                };
-                let acts = [&first.it.acts[..], &second.it.acts].concat();
-                let both = aim.media.solve(from).map(|device| Try { device, acts, ..second.it.clone() });
-                found.extend(both.map(|it| (2 * it.depth(), 1, it)));
-            }
-        }
-        found
+        let Some(first) = with(0).find(is_brought_about) else { return Vec::new() };
+        let lead = |second: &Entry| {
+            let has_own_device = second.it.device != self.entries[second.it.parent].it.device;
+            let device = aim.media.solve(if has_own_device { second.it.device } else { first.it.device })?;
+            let it =
+                Try { device, acts: [&first.it.acts[..], &second.it.acts].concat(), ..second.it.clone() };
+            Some((FIRST_WAY * it.depth(), 1, it))
+        };
+        let is_apart =
+            |it: &&Entry| it.leads_on() && !first.it.acts.iter().any(|act| it.it.acts.contains(act));
+        with(1).filter(is_apart).filter_map(lead).collect()
     }
 
     /// Those that have yet to be tried, whether or not their cases may be explored.
     pub(super) fn leads(&self, key: (usize, usize), edit: &Edit, look: &Look, purpose: Purpose) -> Vec<Lead> {
-        let attempts =
-            Vec::from_iter(self.attempts.get(&key).into_iter().flatten().map(|name| &self.tried[name].it));
-        let shown = BTreeSet::from_iter(self.showing(edit, look).into_iter().map(|it| &it.looked.view.path));
-        let (is_forced, most) =
-            (purpose == Purpose::Forced, if look.is_extra { PAGES_OF_AN_EXTRA } else { MOST_ATTEMPTS });
-        let has_state = attempts.iter().any(|it| !it.acts.is_empty());
-        let is_done = shown.len() >= if look.is_extra && !has_state { PAGES_OF_AN_EXTRA } else { 1 };
-        if is_done || attempts.len() >= most + 2 * usize::from(is_forced) {
+        let attempts = self.attempts.get(&key).into_iter().flatten().map(|name| &self.tried[name].it);
+        let (attempts, showing) = (Vec::from_iter(attempts), self.showing(edit, look));
+        let pages = BTreeSet::from_iter(showing.iter().map(|it| &it.looked.view.path));
+        let has_state = look.aims.iter().any(|aim| aim.has_state);
+        let (shown, enough, most) = match (look.is_extra, has_state) {
+            (false, _) => (showing.len(), 1, MOST_ATTEMPTS + 2 * usize::from(purpose == Purpose::Forced)),
+            (true, false) => (pages.len(), PAGES_OF_AN_EXTRA, PAGES_OF_AN_EXTRA),
+            (true, true) => (showing.len(), ELEMENTS_OF_AN_EXTRA, ELEMENTS_OF_AN_EXTRA),
+        };
+        if shown >= enough || attempts.len() >= most || purpose == Purpose::Forced && edit.is_new_element {
             return Vec::new();
         }
         let mut found = Vec::new();
         for aim in &look.aims {
-            let open = self
-                .sightings(edit, aim)
-                .filter(|(it, _)| it.leads_on() && !shown.contains(&it.looked.view.path));
-            for (entry, seen) in open {
+            for (entry, seen) in self.sightings(edit, aim).filter(|(it, _)| it.leads_on()) {
                 let leads = self.leads_from(entry, aim, seen, purpose).into_iter();
                 found.extend(leads.map(|(rank, it)| (rank + entry.it.depth(), seen.matches, it)));
             }
-            found.extend(if is_forced || look.is_extra { Vec::new() } else { self.by_halves(edit, aim) });
+            if purpose == Purpose::Aimed {
+                found.extend(self.by_halves(edit, aim));
+            }
         }
-        // An extra look is of what is there at once. And what did not work on one page is not tried on another.
-        let is_worthwhile = |rank: usize, it: &Try| match look.is_extra {
-            true => rank <= 2 && (it.acts.is_empty() || shown.is_empty()) && rank != 1,
-            false => attempts.iter().all(|earlier| (&earlier.acts, earlier.device) != (&it.acts, it.device)),
+        let is_repeat = |it: &Try| {
+            let mut earlier = attempts.iter().copied().chain(showing.iter().map(|it| &it.it));
+            earlier.any(|earlier| (&earlier.acts, earlier.device) == (&it.acts, it.device))
+        };
+        // What did not work on one page is not tried on another. An extra look goes no further than it must.
+        let is_worthwhile = |rank: usize, it: &Try| match (look.is_extra, has_state) {
+            (false, _) => !is_repeat(it),
+            (true, false) => rank == 0 && !pages.contains(&self.parent(it).view.path),
+            (true, true) => it.depth() <= 1 && !is_repeat(it),
         };
         let lead = |(rank, matches, it): (usize, usize, Try)| {
             Some(Lead { rank, matches, name: self.new_name(&it).filter(|_| is_worthwhile(rank, &it))?, it })
@@ -115,15 +119,11 @@ impl Exploration<'_> {
     /// A greedy cover: each look that is open votes for its likeliest leads.
     pub(super) fn cover(&mut self, purpose: Purpose, room: usize) -> Vec<Try> {
         let wants_extras =
-            Vec::from_iter(self.edits.all.iter().map(|edit| {
-                purpose == Purpose::Extra && !self.seen_in(edit).iter().any(|it| it.looked.differs)
-            }));
-        let open =
-            self.looks().filter(
-                |((at, _), _, look)| {
-                    if look.is_extra { wants_extras[*at] } else { purpose != Purpose::Extra }
-                },
-            );
+            |edit| purpose == Purpose::Extra && self.seen_in(edit).iter().all(|it| !it.looked.differs);
+        let wants_extras = Vec::from_iter(self.edits.all.iter().map(wants_extras));
+        let is_open =
+            |at: usize, look: &Look| if look.is_extra { wants_extras[at] } else { purpose != Purpose::Extra };
+        let open = self.looks().filter(|((at, _), _, look)| is_open(*at, look));
         let mut voters =
             Vec::from_iter(open.map(|(key, edit, look)| (key, self.leads(key, edit, look, purpose))));
         voters.retain_mut(|(_, leads)| {

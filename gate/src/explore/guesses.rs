@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ground_gate_reports::EditKind;
 use ground_gate_scenes::{Move, Setting, Verb};
 
 use super::state::{Entry, Exploration, Try};
@@ -26,6 +27,8 @@ struct Guess {
 struct Hints<'a> {
     words: BTreeSet<String>,
     keys: BTreeSet<&'a String>,
+    /// One of them is more than markup.
+    may_act_later: bool,
 }
 
 /// Some of the config's views, with the hints of the edits that reach those.
@@ -67,6 +70,7 @@ impl Exploration<'_> {
             });
             let reach = if loading.is_empty() { parents(&|it| it.is_on_a_page_of(edit)) } else { loading };
             let hints = reaches.entry(reach).or_default();
+            hints.may_act_later |= edit.kind != EditKind::Element;
             hints.words.extend(words(&edit.what));
             hints.keys.extend(edit.code.iter().flat_map(|code| &code.keys));
         }
@@ -108,7 +112,7 @@ impl Exploration<'_> {
     }
 
     /// Where else, on what else and when else a view with no steps can be taken.
-    fn variations(&self, entry: &Entry) -> Vec<Guess> {
+    fn variations(&self, entry: &Entry, hints: &Hints) -> Vec<Guess> {
         let (from, survey) = (&entry.it, &entry.looked.survey);
         let mut found = Vec::new();
         let mut guess = |rank, kind: &str, it| found.push(Guess { rank, kind: kind.into(), it });
@@ -143,8 +147,8 @@ impl Exploration<'_> {
         if !entry.looked.differs {
             let is_cut_off = survey.scene.screens > 1 && !entry.looked.view.case.full_page;
             let later = [
-                (survey.has_timers, Move::Watch),
-                (survey.is_drawing, Move::Frames),
+                (survey.has_timers && hints.may_act_later, Move::Watch),
+                (survey.is_drawing && hints.may_act_later, Move::Frames),
                 (is_cut_off, Move::WholePage),
             ];
             for (_, own) in later.into_iter().filter(|(has, _)| *has) {
@@ -167,7 +171,7 @@ impl Exploration<'_> {
                 self.entries
                     .iter()
                     .filter(is_open)
-                    .flat_map(|it| Self::uses(it, &hints).into_iter().chain(self.variations(it))),
+                    .flat_map(|it| Self::uses(it, &hints).into_iter().chain(self.variations(it, &hints))),
             );
             guesses.sort_by_cached_key(|guess| (guess.it.depth(), self.cost(&guess.it)));
             let mut kinds = BTreeSet::new();

@@ -88,7 +88,7 @@ impl Aiming<'_> {
         spot.supports.extend(context.supports.iter().cloned());
         change(&mut spot);
         let may_appear = selector::needed_names(text).all(|name| (self.may_appear)(&name));
-        Aim { spot: Arc::new(spot), media: Media::all(&context.media), may_appear }
+        Aim { may_appear, has_state: selector::has_state(text), ..Aim::at(spot, Media::all(&context.media)) }
     }
 
     /// The states and media in which rules that name a class, an id or an attribute style the element at `path`.
@@ -230,11 +230,12 @@ impl Aiming<'_> {
         }
         if needs_own {
             let look = Look::at(vec![own]);
-            looks.extend(if selector::has_state(text) || *is_moved {
-                Vec::new()
-            } else {
-                self.extras(&look, changes)
-            });
+            match (selector::has_state(text), is_moved) {
+                (_, true) => {}
+                // Another rule may override it on the first element that is tried.
+                (true, _) => looks.push(Look { is_extra: true, ..look.clone() }),
+                (false, _) => looks.extend(self.extras(&look, changes)),
+            }
             // A container is no wider than the window, and often as wide.
             let sizes = context
                 .others

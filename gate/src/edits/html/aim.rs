@@ -1,7 +1,6 @@
 //! Where a changed element would show, and whether it shows at all.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use ground_gate_reports::{EditKind, Why};
 use ground_gate_scenes::Setting;
@@ -187,7 +186,7 @@ pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming
     let has_new_text = matches!(present[..], [old, new] if old.text != new.text);
     let (mut spot, mut names, mut changes, mut by_rules) =
         (spot_of(path, has_new_text), Vec::new(), Vec::new(), Vec::new());
-    edit.affects_controls = present.len() == 1;
+    (edit.affects_controls, edit.is_new_element) = (present.len() == 1, nodes[0].is_none());
     if let [old, new] = present[..] {
         (names, changes) = (changed_attributes(old, new), changes_in_attribute([&old.style, &new.style]));
         names.retain(|name| is_read(name, [old, new], aiming, scripts));
@@ -200,7 +199,7 @@ pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming
         let selected = classes.iter().map(|class| format!(".{class}")).chain(ids.map(|id| format!("#{id}")));
         let selected = selected.chain(names.iter().map(|name| format!("[{name}")));
         by_rules.extend(selected.flat_map(|name| aiming.for_name(&name, &path_of(path))));
-        let at_element = Aim { spot: Arc::new(spot.clone()), media: Media::ALWAYS, may_appear: false };
+        let at_element = Aim::at(spot.clone(), Media::ALWAYS);
         by_rules.extend(names.iter().flat_map(|name| aiming.for_users(name, &at_element)));
 
         let is_handler = |name: &&str| name.starts_with("on") && !["onload", "onerror"].contains(name);
@@ -217,8 +216,7 @@ pub fn edit(Difference { nodes, path }: &Difference, page: &str, aiming: &Aiming
     if present.iter().any(embeds) && names.iter().any(|name| ["src", "data"].contains(name)) {
         edit.blind_spot = Some(Why::Embedded);
     }
-    let spot = Arc::new(spot);
-    let look = |media| Look::at(vec![Aim { spot: spot.clone(), media, may_appear: false }]);
+    let look = |media| Look::at(vec![Aim::at(spot.clone(), media)]);
     edit.looks = devices_of(&present, &names).into_iter().map(look).collect();
     edit.looks.extend(aiming.extras(&edit.looks[0], &changes).into_iter().chain(by_rules));
     edit

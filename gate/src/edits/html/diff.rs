@@ -1,5 +1,7 @@
 //! Which elements of two trees differ.
 
+use std::ops::Range;
+
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::tree::Node;
@@ -62,39 +64,30 @@ fn paired(children: [&[Node]; 2]) -> Vec<Pair> {
         for run in std::mem::take(&mut runs) {
             let [old, new] =
                 [0, 1].map(|side| Vec::from_iter(children[side][run[side].clone()].iter().map(key)));
-            let placed = |side: usize, span: std::ops::Range<usize>| {
-                run[side].start + span.start..run[side].start + span.end
-            };
-            let spans = match old.len().max(new.len()) > MOST_ALIGNED {
-                true => vec![
-                    (DiffTag::Equal, 0..old.len().min(new.len()), 0..old.len().min(new.len())),
-                    (
-                        DiffTag::Replace,
-                        new.len().min(old.len())..old.len(),
-                        old.len().min(new.len())..new.len(),
-                    ),
-                ],
-                false => capture_diff_slices(Algorithm::Myers, &old, &new)
-                    .iter()
-                    .map(|op| op.as_tag_tuple())
-                    .collect(),
-            };
-            for (tag, before, now) in spans {
+            for (tag, before, now) in aligned(&old, &new) {
+                let placed = |side: usize, span: Range<usize>| {
+                    run[side].start + span.start..run[side].start + span.end
+                };
                 let (before, now) = (placed(0, before), placed(1, now));
                 match tag {
-                    DiffTag::Equal => pairs.extend(
-                        before
-                            .zip(now)
-                            .filter(|&(a, b)| children[0][a].checksum != children[1][b].checksum)
-                            .map(|(a, b)| (Some(a), Some(b))),
-                    ),
+                    DiffTag::Equal => pairs.extend(before.zip(now)),
                     _ => runs.push([before, now]),
                 }
             }
         }
     }
+    pairs.retain(|&(old, new)| children[0][old].checksum != children[1][new].checksum);
+    let mut pairs = Vec::from_iter(pairs.into_iter().map(|(old, new)| (Some(old), Some(new))));
     for [gone, new] in runs {
         pairs.extend(gone.map(|at| (Some(at), None)).chain(new.map(|at| (None, Some(at)))));
     }
     pairs
+}
+
+fn aligned(old: &[String], new: &[String]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+    if old.len().max(new.len()) <= MOST_ALIGNED {
+        return capture_diff_slices(Algorithm::Myers, old, new).iter().map(|op| op.as_tag_tuple()).collect();
+    }
+    let shared = old.len().min(new.len());
+    vec![(DiffTag::Equal, 0..shared, 0..shared), (DiffTag::Replace, shared..old.len(), shared..new.len())]
 }

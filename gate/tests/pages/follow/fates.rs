@@ -28,6 +28,7 @@ fn harmless_edits_pass_and_each_is_listed() {
         ("library", library),
         ("masked", "<p class=clock>[1|2]"),
         ("meta", "<meta name=description content=[a|b]>"),
+        ("new", "[|<canvas id=ruler hidden></canvas>]<script>window.ruler?.getContext('2d')</script>"),
         ("refactor", "<style>b:hover { text-align: [left|start] }</style><b>Buy</b>"),
     ];
     let sandbox = site("masks = ['.clock']", pages);
@@ -35,13 +36,14 @@ fn harmless_edits_pass_and_each_is_listed() {
     both(&sandbox, "notes.txt", "[a|b]");
     let run = sandbox.run_dists(&[]);
     let report =
-        run.exits(0).reports("8 edits: 2 seen, 5 unused, 1 never ran.").reports("the function fail").report();
+        run.exits(0).reports("9 edits: 2 seen, 6 unused, 1 never ran.").reports("the function fail").report();
     for (source, fate, why) in [
         ("dead", Fate::Unused, Some(Why::NoElement)),
         ("hidden", Fate::Unused, Some(Why::Hidden)),
         ("library", Fate::Unrun, None),
         ("masked", Fate::Unused, Some(Why::Masked)),
         ("meta", Fate::Unused, Some(Why::Metadata)),
+        ("new", Fate::Unused, Some(Why::Hidden)),
         ("notes", Fate::Unused, Some(Why::NotRequested)),
         ("refactor", Fate::Same, None),
         ("work", Fate::Same, None),

@@ -35,6 +35,11 @@ fn a_rule_is_seen_on_the_device_and_in_the_state_that_it_names() {
             "<style>:root { --ring: [red|blue] } a:focus-visible { outline: solid var(--ring) }</style><a href=#a id=a>Link",
             "focus a#a",
         ),
+        (
+            "second",
+            "<style>u:hover { color: [red|blue] } #logo { color: gray }</style><p><u id=logo>A</u></p><u id=more>B</u>",
+            "hover u#more",
+        ),
         ("press", "<style>.on:active { color: red }</style><b class='[on|]'>Buy</b>", "press b"),
     ]);
 }
@@ -155,7 +160,7 @@ fn exploring_sends_an_allowed_host_nothing_but_get_and_opens_no_window() {
         format!("fetch('http://{host}/order', {{ method: '{method}', mode: 'no-cors' }}).catch(() => [0|1]);")
     };
     let script = format!(
-        "{} {} open('http://{host}/window'); navigator.sendBeacon('http://{host}/beacon')",
+        "{} {} open('http://{host}/window'); navigator.sendBeacon('http://{host}/beacon'); location = 'http://{host}/away'",
         ask("POST"),
         ask("GET")
     );
