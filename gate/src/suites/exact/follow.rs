@@ -1,6 +1,6 @@
 //! Follows the change: adds views until each edit has been seen, or nothing is left to try.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -45,8 +45,8 @@ fn is_telling(row: &ViewRow) -> bool {
 }
 
 impl Follow<'_> {
-    /// `rows` are the view's own.
-    fn looked(&self, view: &View, survey: Survey, rows: &mut [ViewRow]) -> Looked {
+    /// `rows` are the view's own. `known` are broken links that other rows have.
+    fn looked(&self, view: &View, survey: Survey, rows: &mut [ViewRow], known: &BTreeSet<String>) -> Looked {
         let (site, routes) = (&self.sides.cand.site, self.sides.cand.server.routes());
         let (links, in_site) =
             (&survey.scene.links, |link: &String| Some(link.strip_prefix(&site.base_path)?.to_owned()));
@@ -58,7 +58,7 @@ impl Follow<'_> {
         let broken =
             links.iter().filter(|link| !link.contains('#') && self.links.is_broken(link)).filter(is_new);
         if let Some(row) = rows.first_mut().filter(|row| row.broken_links.is_empty()) {
-            row.broken_links.extend(broken.filter_map(in_site));
+            row.broken_links.extend(broken.filter_map(in_site).filter(|link| !known.contains(link)));
             judge::view::settle(row, self.policy.allowance());
         }
         let is_alone =
@@ -88,7 +88,7 @@ impl Follow<'_> {
         let by_order = BTreeMap::from_iter(views.iter().map(|view| (view.order, view)));
         let configured = outcome.rows.chunk_by_mut(|a, b| a.order == b.order).filter_map(|rows| {
             let view = by_order.get(&rows[0].order)?;
-            Some(self.looked(view, surveys.remove(&view.name)?, rows))
+            Some(self.looked(view, surveys.remove(&view.name)?, rows, &BTreeSet::new()))
         });
         let configured = configured.collect();
         let mut exploration = Exploration::new(self.edits, self.secrets, configured);
@@ -103,9 +103,11 @@ impl Follow<'_> {
             let (mut more, impossible) = self.take(&next, &exploration).await?;
             outcome.refused.append(&mut more.refused);
             let mut surveys = self.loader.surveys.take();
+            let known = BTreeSet::from_iter(outcome.rows.iter().flat_map(|row| row.broken_links.clone()));
             for view in next {
                 let mut rows = Vec::from_iter(more.rows.extract_if(.., |row| row.order == view.order));
-                let looked = surveys.remove(&view.name).map(|survey| self.looked(&view, survey, &mut rows));
+                let looked =
+                    surveys.remove(&view.name).map(|survey| self.looked(&view, survey, &mut rows, &known));
                 let is_told = !rows.is_empty() && rows.iter().all(is_telling);
                 exploration.add(
                     &view.name,

@@ -137,9 +137,11 @@ fn a_link_to_a_part_that_is_gone_and_a_broken_link_of_a_script_fail() {
     let made = "<nav id=menu></nav><script>menu.innerHTML = '<a href=/[terms|tersm]>Terms</a>'</script>";
     let pages =
         [("index", "<a href=terms#fees>Fees</a>"), ("terms", "<p id=[fees|costs]>Fees"), ("menu", made)];
-    let run = site("explore = false", pages).run_dists(&[]);
+    let run = site("", pages).run_dists(&[]);
     assert_eq!(run.exits(1).view("site / 240x120@1").broken_links, ["/terms#fees"]);
     assert_eq!(run.view("site /menu 240x120@1").broken_links, ["/tersm"]);
+    let added = Vec::from_iter(run.report().views.into_iter().filter(|row| row.added.is_some()));
+    assert!(!added.is_empty() && added.iter().all(|row| row.verdict == Verdict::Pass));
 }
 
 #[test]
