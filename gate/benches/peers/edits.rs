@@ -16,10 +16,8 @@ fn builds(shop: &Workshop, name: &str, text: impl Fn(usize) -> String) -> Result
     let sites = [0, 1].map(|side| Site { root: shop.file(&format!("{name}-{side}")), ..Site::default() });
     for (side, site) in sites.iter().enumerate() {
         fs::create_dir_all(&site.root)?;
-        fs::write(
-            site.root.join("index.html"),
-            format!("<link rel=stylesheet href={name}><script src={name}></script>"),
-        )?;
+        let tag = if name.ends_with(".js") { "script src" } else { "link rel=stylesheet href" };
+        fs::write(site.root.join("index.html"), format!("<{tag}={name}></script>"))?;
         fs::write(site.root.join(name), text(side))?;
     }
     Ok(sites)

@@ -31,7 +31,7 @@ fn added_and_removed_pages_are_rows_and_fail_only_if_broken_or_linked() {
         ("Home <a href='posts/../linked.html#top'>x</a><!-- <a href=/gone> -->", "<img src=/old.png>");
     let leaves = |url: &str| format!("<meta http-equiv=Refresh content='0; URL={url}'>");
     let sandbox = site(
-        "pages = ['**', '!drafts/**']",
+        "pages = ['**', '!drafts/**']\nexplore = false",
         &[
             ("index.html", home, home),
             ("menu.js", "", "links = ['/scripted/']"),

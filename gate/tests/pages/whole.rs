@@ -91,7 +91,7 @@ fn a_page_with_no_end_is_incomplete() {
 
 #[test]
 fn new_overflow_and_lost_scrolling_are_differences_that_only_intended_excuses() {
-    let sandbox = layouts("pages = ['scrolls/*']\nviewports = ['160x90']");
+    let sandbox = layouts("pages = ['scrolls/*']\nviewports = ['160x90']\nexplore = false");
     let run = sandbox.run_dists(&["--class", "ULP", "--intended", "/scrolls/st*"]);
     let found = Vec::from_iter(run.report().views.into_iter().map(|view| (view.verdict, view.scrolling)));
     let sideways = ScrollChange::Sideways { base: 0, candidate: 740 };

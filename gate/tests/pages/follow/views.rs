@@ -59,7 +59,7 @@ fn a_hidden_element_is_opened_as_a_visitor_would_and_forced_if_nothing_does() {
         ),
         (
             "code",
-            "<pre style='overflow: auto'><code>install --with-a-very-long-line-of-many-flags --[yes|no!]",
+            "<pre style='overflow: auto; width: 200px'><code>install --with-a-very-long-line-of-many-flags --[yes|no!]",
             "force into view pre",
         ),
         ("list", &list, "scroll to p#last"),
