@@ -80,10 +80,10 @@ pub fn edits(builds: [&Build; 2], spellings: [&Spelling; 2], words: &Words) -> V
     pairs.into_values().filter_map(edit).collect()
 }
 
-/// A checksum of an animation's frames and their times, or `None` for a still picture. One that is too long to compare
-/// gives its `side`.
+/// A checksum of an animation's frames and their times, or `None` for a still picture. One that is too large to read, or
+/// too long to compare, gives its `side`.
 fn later_frames(bytes: Option<Vec<u8>>, side: u8) -> Option<blake3::Hash> {
-    let bytes = bytes?;
+    let Some(bytes) = bytes else { return Some(blake3::hash(&[side])) };
     let file = Cursor::new(&bytes[..]);
     let frames: Frames = match image::guess_format(&bytes).ok()? {
         image::ImageFormat::Gif => GifDecoder::new(file).ok()?.into_frames(),

@@ -212,3 +212,10 @@ fn what_does_not_parse_or_is_past_a_limit_is_one_edit() {
     assert_eq!(of_pages("", &"<div>".repeat(2000)).len(), 1);
     assert_eq!(of_pages(&"<p>a".repeat(6000), &"<p>b".repeat(6000))[0].what, "the whole page");
 }
+
+#[test]
+fn a_picture_that_is_too_large_to_read_may_have_later_frames() {
+    let large = "x".repeat(build::MOST_BYTES as usize);
+    let found = edits_of([&[("a.gif", &format!("{large}1"))], &[("a.gif", &format!("{large}2"))]]);
+    assert_eq!(found[0].blind_spot, Some(Why::LaterFrames));
+}
