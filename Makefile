@@ -9,7 +9,7 @@ test soak: export CARGO_INCREMENTAL ?= 0
 
 test soak: export PATH := $(CURDIR)/target/tools/bin:$(PATH)
 
-.PHONY: ground-gate test soak lint bench bundles
+.PHONY: ground-gate test soak lint bench bundles package
 
 ground-gate:
 	@scripts/setup.sh browser
@@ -22,7 +22,7 @@ ground-gate:
 		$(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
 
 test:
-	@scripts/setup.sh browser git-lfs node libraries jq nextest & cargo test --workspace --locked --no-run && wait $$!
+	@scripts/setup.sh browser git-lfs node libraries jq nextest openapi & cargo test --workspace --locked --no-run && wait $$!
 	node scripts/bundle.mjs --check
 	node --test gate/probe/tests/*.test.js
 	cargo nextest run --workspace --locked
@@ -31,6 +31,12 @@ test:
 soak:
 	@scripts/setup.sh browser git-lfs node libraries jq nextest
 	cargo nextest run --workspace --locked --profile soak --run-ignored only $(if $(ONLY),-- "$$ONLY")
+
+package:
+	@scripts/setup.sh npm jq
+	cargo build --release --locked --package ground-gate
+	rm -rf target/package
+	scripts/package.sh "$${CARGO_TARGET_DIR:-target}/release/ground-gate" target/package
 
 bundles:
 	@scripts/setup.sh node

@@ -47,6 +47,8 @@ inputs:
     description: More arguments for ground-gate run, one to a line.
   merge:
     description: Join the report folders inside this folder, instead of running.
+  comment:
+    description: Show the report in this folder in the pull request, instead of running. Give it a job of its own, with write access to contents and pull requests.
   out:
     description: The report folder.
     default: .ground-gate/ci
@@ -56,7 +58,7 @@ inputs:
     description: Keep the checksums of what builds drew between runs.
     default: "true"
   token:
-    description: Reads deployments and runs, and fetches commits that the checkout lacks. Builds do not inherit it.
+    description: Reads deployments and runs, and fetches commits that the checkout lacks. With comment, writes the comment and its pictures. Builds do not inherit it.
     default: ${{ github.token }}
 
 outputs:
@@ -76,28 +78,46 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_SHARD: ${{ inputs.shard }}
 
+    - id: release
+      name: Fetch a released gate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" fetch'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
+    # A job that can write takes nothing from a cache, which a site's build could have filled.
     - name: Restore the gate
       id: restore
+      if: steps.release.outputs.found != 'true' && inputs.comment == ''
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/ground-gate
         key: ${{ steps.source.outputs.key }}
 
-    - name: Build the gate
-      if: steps.restore.outputs.cache-hit != 'true'
+    - id: build
+      name: Build the gate
+      if: steps.release.outputs.found != 'true' && steps.restore.outputs.cache-hit != 'true'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh" install'
 
     # Saved at once: a job that fails, as a gate's should, would save nothing at its end.
     - name: Save the gate
-      if: steps.restore.outputs.cache-hit != 'true'
+      if: steps.build.outcome == 'success' && inputs.comment == ''
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/ground-gate
         key: ${{ steps.source.outputs.key }}
 
+    - name: Comment on the pull request
+      if: inputs.comment != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action.sh" comment'
+      env:
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+
     - name: Restore checksums
-      if: inputs.cache == 'true' && inputs.merge == ''
+      if: inputs.cache == 'true' && inputs.merge == '' && inputs.comment == ''
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.source.outputs.cache }}
@@ -107,6 +127,7 @@ runs:
     # Inputs reach the shell as variables, so nothing in them can run as a command.
     - id: gate
       name: Run the gate
+      if: inputs.comment == ''
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/scripts/action.sh" gate
       env:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The steps of action.yml, where they can be linted and tested. Usage: scripts/action.sh key|install|gate|prune
+# The steps of action.yml, where they can be linted and tested. Usage: scripts/action.sh key|fetch|install|gate|comment|prune
 set -euo pipefail
 source_dir=$(cd "$(dirname "$0")/.." && pwd)
 root=$RUNNER_TEMP/ground-gate
@@ -10,12 +10,12 @@ unset INPUT_TOKEN
 
 output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
 
-# An action's folder is not a git checkout, and its ref may be a branch, so the key is a hash of its files.
+# shellcheck source=scripts/release.sh
+. "$source_dir/scripts/release.sh"
+
 key() {
     local hash machine=$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-host} prefix
-    hash=$(cd "$source_dir" && find Cargo.* gate reports scenes server static-ground -name node_modules -prune -o -type f -print0 |
-        LC_ALL=C sort -z | xargs -0 shasum -a 256 | shasum -a 256)
-    output key "ground-gate-$machine-${hash%% *}"
+    output key "ground-gate-$machine-$(source_checksum)"
 
     # A saved cache cannot change, so each run saves anew. Builds are left out: no other run could use them.
     hash=$(printf '%s\n' "${GITHUB_WORKFLOW:-}" "${GITHUB_JOB:-}" "${INPUT_REPO:-}" "${INPUT_CONFIG:-}" \
@@ -24,6 +24,23 @@ key() {
     output cache "$GROUND_GATE_CACHE/drawn-v1"
     output cache-prefix "$prefix"
     output cache-key "$prefix${GITHUB_RUN_ID:-}-${GITHUB_RUN_ATTEMPT:-}-$RANDOM"
+}
+
+# Takes the release of this version, if that was built from the very source that the action has.
+fetch() {
+    local archive url work=$RUNNER_TEMP/ground-gate-release sum
+    archive=$(archive_name) || return 0
+    url=${GITHUB_SERVER_URL:-https://github.com}/${ACTION_REPOSITORY:-}/releases/download/v$(version)
+    mkdir -p "$work" "$root/bin"
+    get() { curl --silent --fail --location --retry 2 --max-time 120 --output "$work/$1" "$url/$1"; }
+    if ! get "$archive.sha256" || ! grep -qx "$(source_checksum)  source" "$work/$archive.sha256" || ! get "$archive"; then
+        echo "There is no release of this source for this machine, so it is built."
+        return
+    fi
+    sum=$(cd "$work" && shasum -a 256 "$archive")
+    grep -qxF "$sum" "$work/$archive.sha256" || give_up "" 2 "$archive does not have its release's checksum. Run the job again."
+    tar -xzf "$work/$archive" -C "$root/bin" ground-gate
+    if "$root/bin/ground-gate" --version; then output found true; fi
 }
 
 install() {
@@ -100,12 +117,14 @@ gate() {
 
 case ${1:-} in
 key) key ;;
+fetch) fetch ;;
 install) install ;;
+comment) GITHUB_TOKEN=$token "$root/bin/ground-gate" comment -- "$INPUT_COMMENT" ;;
 gate) gate ;;
 # What this run used is all that the next is likely to need.
 prune) "$root/bin/ground-gate" cache prune --older-than 1 ;;
 *)
-    echo "usage: $0 key|install|gate|prune" >&2
+    echo "usage: $0 key|fetch|install|gate|comment|prune" >&2
     exit 2
     ;;
 esac

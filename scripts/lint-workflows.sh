@@ -1,6 +1,6 @@
 #!/bin/sh
-# Runs actionlint on the example workflow and on the sharded one in docs/reference/ci.md. Both are pointed at this
-# checkout's action.yml, so that its metadata and their use of its inputs are checked too.
+# Runs actionlint on the release workflow, the example and the sharded one in docs/reference/ci.md. The last two are
+# pointed at this checkout's action.yml, so that its metadata and their use of its inputs are checked too.
 set -eu
 cd "$(dirname "$0")/.."
 PATH=$PATH:$PWD/target/tools/bin
@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 workflows=$scratch/.github/workflows
 mkdir -p "$workflows" "$scratch/.git" "$scratch/action"
 cp action.yml "$scratch/action"
+cp .github/workflows/release.yml "$workflows"
 
 with_local_action() {
     sed 's|OWNER/ground-gate@main|./action|' >"$workflows/$1"

@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs whichever of the named tools is missing, and says nothing when all are there.
-# Usage: scripts/setup.sh [browser] [git-lfs] [node] [libraries] [jq] [nextest] [actionlint]
+# Usage: scripts/setup.sh [browser] [git-lfs] [npm] [node] [libraries] [openapi] [jq] [nextest] [actionlint]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=$root/target/tools
 nextest_version=0.9.132
+openapi_version=24.0.0
 
 say() { printf 'setup: %s\n' "$*" >&2; }
 die() {
@@ -61,11 +62,27 @@ setup_git_lfs() {
     has git-lfs || system_install "Git LFS" git-lfs git-lfs
 }
 
+setup_npm() {
+    { has node && has npm; } || system_install "Node and npm" "nodejs npm" node
+}
+
+# GitHub's description of its API. Only one file of the package is unpacked, since the whole is over 400 MB.
+setup_openapi() (
+    [ ! -f "$tools/openapi/api.github.com.json" ] || return 0
+    setup_npm
+    say "fetching GitHub's OpenAPI description"
+    mkdir -p "$tools/openapi"
+    cd "$tools/openapi"
+    packed=$(npm pack --silent "@octokit/openapi@$openapi_version")
+    tar -xzf "$packed" --strip-components 2 package/generated/api.github.com.json
+    rm "$packed"
+)
+
 # setup_node FOLDER: installs the packages of that folder's package-lock.json.
 setup_node() (
     scripts=$(cd "$(dirname "$0")" && pwd)
     cd "$scripts/../$1"
-    { has node && has npm; } || system_install "Node and npm" "nodejs npm" node
+    setup_npm
     if node "$scripts/packages-current.mjs"; then return; fi
     # npm ci empties the folder, and a linked one belongs to something else.
     [ ! -L node_modules ] || die "node_modules is a link, and is out of date. Update it or remove the link"
@@ -108,11 +125,13 @@ for tool; do
     case $tool in
     browser) setup_browser ;;
     git-lfs) setup_git_lfs ;;
+    npm) setup_npm ;;
+    openapi) setup_openapi ;;
     node) setup_node . ;;
     libraries) setup_node gate/tests/libraries ;;
     nextest) setup_nextest ;;
     actionlint) setup_actionlint ;;
     jq) { has jq && has curl; } || system_install "jq and curl" "jq curl" jq ;;
-    *) die "unknown tool '$tool': name any of browser, git-lfs, node, libraries, jq, nextest and actionlint" ;;
+    *) die "unknown tool '$tool': name any of browser, git-lfs, npm, node, libraries, openapi, jq, nextest and actionlint" ;;
     esac
 done

@@ -9,6 +9,7 @@ mod edits;
 mod events;
 mod explain;
 mod explore;
+mod github;
 mod host;
 mod jobs;
 mod judge;

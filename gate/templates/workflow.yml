@@ -61,6 +61,25 @@ jobs:
           path: ${{ runner.temp }}/judged-site
           include-hidden-files: true
 
+  # Apart from the gate's job, so that the site's build never sees a token that can write.
+  comment:
+    name: Show the report
+    needs: gate
+    if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # For the pictures.
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v8
+        continue-on-error: true # The comment then says that there is no report.
+        with:
+          name: ground-gate-report
+          path: ground-gate-report
+      - uses: OWNER/ground-gate@main
+        with:
+          comment: ground-gate-report
+
   deploy:
     name: Deploy the site
     needs: gate

@@ -9,7 +9,7 @@ use crate::{Report, plain};
 
 /// The text of `junit.xml`.
 pub fn junit(report: &Report) -> String {
-    let outline = Outline::of_each_row(report);
+    let outline = Outline::of(report);
     let mut xml = quick_junit::Report::new("ground-gate");
     xml.set_time(Duration::try_from_secs_f64(report.seconds).unwrap_or_default());
     let mut add = |name: &str, entries: Vec<&Entry>| {
@@ -20,7 +20,7 @@ pub fn junit(report: &Report) -> String {
         }
     };
     for suite in Suite::ALL {
-        add(suite.name(), outline.select(|entry| entry.suite == suite));
+        add(suite.name(), outline.entries.iter().filter(|entry| entry.suite == suite).collect());
     }
     // A gap, or a run that judged nothing, has no row to turn the file red.
     let run = Entry {
@@ -43,6 +43,7 @@ fn test_case(suite: &str, entry: &Entry) -> TestCase {
         Status::Incomplete => TestCaseStatus::non_success(NonSuccessKind::Error),
         Status::NotApplicable => TestCaseStatus::skipped(),
         Status::Intended
+        | Status::Content
         | Status::Added
         | Status::Removed
         | Status::Within

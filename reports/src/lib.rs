@@ -1,5 +1,6 @@
 //! The data model of a ground-gate report, and one renderer per format.
 
+mod annotations;
 mod error;
 mod folder;
 mod html;
@@ -13,11 +14,14 @@ mod terminal;
 mod text;
 mod words;
 
+pub use annotations::annotations;
 pub use error::Error;
 pub use folder::Folder;
 pub use html::{RawBuffer, html, raw_script};
 pub use junit::junit;
-pub use markdown::{append_failure_to_job_summary, append_job_summary, markdown};
+pub use markdown::{
+    append_failure_to_job_summary, append_job_summary, comment, markdown, pictures_of_comment,
+};
 pub use merge::merge;
 pub use model::*;
 pub use stored::{folder_of, load};

@@ -46,8 +46,11 @@ pub(crate) fn stays_inside(name: &str) -> bool {
 impl Report {
     /// Every path in the report that names a file of its folder.
     pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let (buffers, thumbnails): (Vec<_>, Vec<_>) =
-            self.views.iter_mut().map(|view| (&mut view.buffers, &mut view.thumbnail)).unzip();
+        let (buffers, thumbnails, close_ups): (Vec<_>, Vec<_>, Vec<_>) = self
+            .views
+            .iter_mut()
+            .map(|view| (&mut view.buffers, &mut view.thumbnail, &mut view.close_ups))
+            .collect();
         let pictures =
             buffers.into_iter().flatten().filter_map(|buffer| buffer.pictures.as_mut()).flat_map(|files| {
                 let crate::Pictures {
@@ -70,5 +73,6 @@ impl Report {
             .chain([&mut self.base.log, &mut self.candidate.log])
             .flatten()
             .chain(sweeps)
+            .chain(close_ups.into_iter().flatten().map(|close_up| &mut close_up.file))
     }
 }

@@ -34,6 +34,10 @@ pub fn markdown_text(text: &str) -> String {
             '@' if !before.is_some_and(char::is_alphanumeric) && after.is_some_and(char::is_alphabetic) => {
                 out.push_str("@&#8288;");
             }
+            // It would link to the issue of that number, and leave a trace there.
+            '#' if !escaped && after.is_some_and(|c| c.is_ascii_digit()) && is_whole_number(rest) => {
+                out.push_str("#&#8288;");
+            }
             _ if escaped => out.extend(['\\', c]),
             _ => out.push(c),
         }
@@ -112,4 +116,9 @@ fn block_marker(text: &str) -> Option<usize> {
 fn starts_with_entity_name(text: &str) -> bool {
     let rest = text.trim_start_matches(|c: char| c == '#' || c.is_ascii_alphanumeric());
     rest.len() < text.len() && rest.starts_with(';')
+}
+
+fn is_whole_number(text: &str) -> bool {
+    !text.starts_with('0')
+        && !text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(char::is_alphabetic)
 }

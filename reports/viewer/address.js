@@ -6,7 +6,7 @@
  * The rows that an entry stands for: its own, and those that changed in the same way.
  * @param {Entry} entry
  */
-export const namesOf = (entry) => [entry.name, ...(entry.alike ?? [])];
+export const namesOf = (entry) => [entry.name, ...entry.alike];
 
 /** @param {Entry} entry */
 export const hashOf = (entry) => `#${entry.suite}/${encodeURIComponent(entry.name).replaceAll("'", "%27")}`;
@@ -24,5 +24,5 @@ export function addressed(entries, hash) {
     // A link that was cut short is shown as it came.
   }
   const [, suite, name = path] = /^(\w+)\/(.+)$/s.exec(path) ?? [];
-  return { name, entry: entries.find((entry) => entry.suite === suite && namesOf(entry).includes(name)) };
+  return { name, entry: entries.find((entry) => entry.suite === suite && entry.name === name) };
 }

@@ -16,6 +16,7 @@ export const WORDS = {
   fail: "FAIL",
   incomplete: "INCOMPLETE",
   intended: "INTENDED",
+  content: "Content",
   within: "Within ULP",
   equivalent: "Same distribution",
   added: "Added",
@@ -59,7 +60,9 @@ export function overview(outline) {
     el("dt", {}, name),
     el("dd", {}, ...prose(`${text} `), log !== null && el("a", { href: fileUrl(log) }, "log")),
   ]);
-  const notable = outline.entries.filter(({ status }) => status !== "pass" && status !== "not-applicable");
+  const notable = outline.entries.filter(
+    ({ status, is_folded }) => !is_folded && status !== "pass" && status !== "not-applicable",
+  );
   const shown = notable.length > MAX_CARDS ? `, the first ${MAX_CARDS} of ${notable.length}` : "";
   const cards = el("div", { className: "cards" }, ...notable.slice(0, MAX_CARDS).map(card));
   const sweeps = outline.sweeps.map((sweep) => {
@@ -68,14 +71,15 @@ export function overview(outline) {
   });
   return [
     el("h2", {}, "Overview"),
-    el("dl", {}, ...facts),
-    listOf([...outline.gaps, ...outline.warnings], "callout incomplete"),
+    listOf(outline.gaps, "callout incomplete"),
     section(`To review${shown}`, notable.length > 0 && cards),
+    el("dl", {}, ...facts),
+    listOf(outline.warnings, "callout incomplete"),
     ...sweeps,
     section("What became of each edit", outline.edits.rows.length > 0 && tableOf(outline.edits)),
     section("What was looked at", galleryOf(outline.entries)),
     section("Blocked requests", listOf(outline.blocked)),
-    section("What this run did not verify", listOf(outline.not_verified)),
+    el("div", { id: "not-verified" }, section("What this run did not verify", listOf(outline.not_verified))),
     section("For a person: not verified by the gate", listOf(outline.manual, "manual")),
   ];
 }
@@ -102,25 +106,24 @@ function causesOf({ causes }) {
 
 /** @param {Entry} entry */
 function card(entry) {
-  const sheet = entry.buffers.find(({ pictures }) => pictures?.sheet)?.pictures?.sheet ?? null;
+  const sheet =
+    entry.close_ups[0] ?? entry.buffers.find(({ pictures }) => pictures?.sheet)?.pictures?.sheet ?? null;
   return el(
     "a",
     { href: hashOf(entry), className: `card ${entry.status}` },
     badge(entry.status),
-    entry.name,
-    entry.alike?.length ? ` and ${entry.alike.length} alike` : null,
-    el("p", { className: "quiet" }, ...prose(entry.gist.split("\n")[0].slice(0, 240))),
-    sheet !== null && pictureOf(sheet, "Base, candidate and heatmap"),
+    entry.headline || entry.name,
+    el("p", { className: "quiet" }, ...prose(entry.place || entry.gist.split("\n")[0].slice(0, 240))),
+    sheet !== null && pictureOf(sheet, "The base and the candidate"),
   );
 }
 
 /**
  * @param {Entry} entry
- * @param {string} asked The row that the address names: the entry's own, or one that changed alike.
  * @param {import("./viewer.js").Viewer} viewer
  * @param {import("./accept.js").Acceptance} acceptance
  */
-export function rowInFull(entry, asked, viewer, acceptance) {
+export function rowInFull(entry, viewer, acceptance) {
   const plots = entry.plots.length > 0 && el("div", { className: "plots" }, ...entry.plots.map(plotOf));
   const findings = entry.reasons.length > 0 || entry.opening !== null ? entry.reasons : [entry.gist];
   // A perf view's notes say how it was measured, such as that time ran out, and its figures depend on that.
@@ -129,12 +132,17 @@ export function rowInFull(entry, asked, viewer, acceptance) {
   const unpictured = entry.buffers.filter(({ pictures }) => !pictures).map(({ name }) => name);
   return [
     el("h2", {}, badge(entry.status), entry.name),
-    entry.opening !== null && el("p", { className: "opening" }, entry.opening),
+    entry.headline !== "" && el("p", { className: "opening" }, entry.headline),
+    entry.sources.length > 0 && el("p", { className: "sources" }, `Source: ${entry.sources.join(", ")}`),
+    ...entry.close_ups.map((path) =>
+      Object.assign(pictureOf(path, entry.headline), { className: "close-up" }),
+    ),
+    entry.opening !== null && !entry.opening.startsWith(entry.headline || "\n") && el("p", {}, entry.opening),
     causesOf(entry),
     listOf([...findings, ...leading], `callout ${entry.status}`),
     actionsOf(entry, findings, acceptance),
-    alikeOf(entry, asked),
-    pictured.length > 0 && viewer.show(pictured),
+    alikeOf(entry),
+    pictured.length > 0 && viewer.show(entry, pictured),
     unpictured.length > 0 &&
       el("p", { className: "quiet" }, `No pictures were kept of: ${unpictured.join(", ")}.`),
     section("Samples in ms: the band is the floor, and the dashes are the candidate's median", plots),
@@ -156,7 +164,7 @@ export function rowInFull(entry, asked, viewer, acceptance) {
 function actionsOf(entry, findings, acceptance) {
   const box = acceptance.box(entry);
   const causes = (entry.causes ?? []).map(({ line, diff }) => [line, ...diff]);
-  const others = entry.alike?.length ? ` and the ${entry.alike.length} alike` : "";
+  const others = entry.alike.length > 0 ? ` and the ${entry.alike.length} alike` : "";
   return el(
     "div",
     { className: "actions" },
@@ -170,13 +178,10 @@ function actionsOf(entry, findings, acceptance) {
   );
 }
 
-/**
- * @param {Entry} entry
- * @param {string} asked
- */
-function alikeOf({ name, alike = [] }, asked) {
-  const linked = asked === name ? "" : `, among them ${asked}`;
-  const title = `${alike.length} more changed in the same way${linked}`;
-  const properties = { className: "alike", open: alike.length <= MAX_UNFOLDED };
-  return alike.length > 0 && el("details", properties, el("summary", {}, title), listOf(alike));
+/** @param {Entry} entry */
+function alikeOf(entry) {
+  const links = entry.alike.map((name) => el("li", {}, el("a", { href: hashOf({ ...entry, name }) }, name)));
+  const title = el("summary", {}, `${links.length} more changed in the same way`);
+  const properties = { className: "alike", open: links.length <= MAX_UNFOLDED };
+  return links.length > 0 && el("details", properties, title, el("ul", {}, ...links));
 }

@@ -11,14 +11,16 @@ import { channelsAt, distance, isFloat } from "./samples.js";
  * A row for each channel, so that whole numbers fit on a phone.
  * @param {(Samples | null)[]} samples The base's and the candidate's.
  * @param {{x: number, y: number}} pixel
- * @param {boolean} identifiers
+ * @param {"light" | "ids" | "means"} holds
  */
-export function inspector(samples, pixel, identifiers) {
+export function inspector(samples, pixel, holds) {
   const [base, candidate] = samples.map((buffer) => channelsAt(buffer, pixel));
   const format = samples[0]?.format;
   const comparable = base && candidate && format && format === samples[1]?.format;
-  const difference = comparable ? (identifiers ? sameOrNot : apart)(format, base, candidate) : null;
-  const names = identifiers ? [1, 2, 3, 4].map((part) => `Id part ${part}`) : ["R", "G", "B", "A"];
+  const difference = comparable
+    ? { light: apart, ids: sameOrNot, means: byChance }[holds](format, base, candidate)
+    : null;
+  const names = holds === "ids" ? [1, 2, 3, 4].map((part) => `Id part ${part}`) : ["R", "G", "B", "A"];
   const rows = names.map((name, at) => [
     name,
     ...[base, candidate].map((values) => (values ? shortest(values[at]) : "none")),
@@ -37,6 +39,15 @@ function apart(format, base, candidate) {
   const worst = Math.max(...distances);
   const kind = worst === 0 ? "equal" : worst <= drift ? "drift" : "flip";
   return { kind, title: `${unit}: ${kind}`, cells: distances.map((it) => String(Number(it.toPrecision(6)))) };
+}
+
+/**
+ * One pixel of a random scene says nothing by itself.
+ * @type {(format: Format, base: number[], candidate: number[]) => Difference}
+ */
+function byChance(_, base, candidate) {
+  const cells = base.map((value, at) => String(Number((candidate[at] - value).toPrecision(3))));
+  return { kind: "equal", title: "Apart, on average", cells };
 }
 
 /**

@@ -10,8 +10,8 @@ import { el, fill, find, prose, spelt } from "./dom.js";
  * What the list says of a row, after its verdict.
  * @param {Entry} entry
  */
-function summaryOf({ suite, gist, alike = [] }) {
-  return `${suite} · ${alike.length > 0 ? `and ${alike.length} alike · ` : ""}${gist}`;
+function summaryOf({ suite, gist, headline, alike }) {
+  return `${suite} · ${alike.length > 0 ? `and ${alike.length} alike · ` : ""}${headline || gist}`;
 }
 
 export class RowList {
@@ -32,17 +32,20 @@ export class RowList {
    */
   constructor(entries, acceptance) {
     this.#acceptance = acceptance;
-    this.#rows = entries.map((entry) => {
-      const texts = [
-        ...namesOf(entry),
-        WORDS[entry.status],
-        summaryOf(entry),
-        ...(entry.causes ?? []).map(({ line }) => line),
-        ...entry.reasons,
-        ...entry.notes,
-      ];
-      return { entry, text: spelt(texts.join(" ")).toLowerCase() };
-    });
+    this.#rows = entries
+      .filter((entry) => !entry.is_folded)
+      .map((entry) => {
+        const texts = [
+          ...namesOf(entry),
+          WORDS[entry.status],
+          summaryOf(entry),
+          entry.gist,
+          ...(entry.causes ?? []).map(({ line }) => line),
+          ...entry.reasons,
+          ...entry.notes,
+        ];
+        return { entry, text: spelt(texts.join(" ")).toLowerCase() };
+      });
     fill(find("#filters"), ...this.#filters(entries, "status"), ...this.#filters(entries, "suite"));
     this.search.oninput = () => this.#draw();
     this.#root.onkeydown = (event) => this.#move(event);
@@ -82,9 +85,7 @@ export class RowList {
       link.tabIndex = link === (current ?? links[0]) ? 0 : -1;
     }
     if (!current) return;
-    // `scrollIntoView` would also scroll the page, on a narrow screen.
-    const [row, box] = [current.getBoundingClientRect(), this.#root.getBoundingClientRect()];
-    this.#root.scrollTop += Math.min(row.top - box.top, Math.max(0, row.bottom - box.bottom));
+    current.scrollIntoView({ block: "nearest" });
   }
 
   /**

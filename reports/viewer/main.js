@@ -14,7 +14,7 @@ import { Viewer } from "./viewer.js";
 const outline = JSON.parse(find("#outline").textContent ?? "");
 const detail = find("#detail");
 const viewer = new Viewer();
-const acceptance = new Acceptance(outline.entries);
+const acceptance = new Acceptance(outline);
 const list = new RowList(outline.entries, acceptance);
 /** @type {Entry | undefined} The overview when undefined. */
 let opened;
@@ -22,18 +22,35 @@ let opened;
 function openAddress() {
   const { entry, name } = addressed(outline.entries, location.hash);
   opened = entry;
+  const isUnverified = location.hash === "#not-verified";
   const parts = entry
-    ? rowInFull(entry, name, viewer, acceptance)
-    : [name !== "" && noSuchRow(name), ...overview(outline)];
+    ? rowInFull(entry, viewer, acceptance)
+    : [name !== "" && !isUnverified && noSuchRow(name), ...overview(outline)];
   fill(detail, ...parts).scrollTop = 0;
   detail.append(termsIn(detail));
   list.mark(opened);
 }
 
-/** On a narrow screen the pane lies under the list, so it is also scrolled to. */
+/**
+ * On a narrow screen the list takes the place of the pane.
+ * @param {boolean} shown
+ */
+function showRows(shown) {
+  document.body.classList.toggle("listing", shown);
+  const count = outline.entries.filter((entry) => !entry.is_folded).length;
+  fill(find("#show-rows"), shown ? "Close the list" : `All ${count} rows`).ariaExpanded = String(shown);
+  if (shown)
+    (
+      document.querySelector("#rows [aria-current=true][href^='#'][href*='/']") ?? document.body
+    ).scrollIntoView({ block: "nearest" });
+}
+
 function enterDetail() {
+  showRows(false);
   detail.focus({ preventScroll: true });
-  detail.scrollIntoView();
+  (
+    detail.querySelector(location.hash === "#not-verified" ? "#not-verified" : ":scope > *") ?? detail
+  ).scrollIntoView();
 }
 
 /** @param {Entry | undefined} entry */
@@ -77,7 +94,7 @@ addEventListener("keydown", (event) => {
   }
   const slides = event.target instanceof Element && event.target.matches("[type=range], .scroll");
   const action = KEYS[event.key] ?? (viewer.root.isConnected && viewer.keys[event.key]);
-  if (!action || (slides && event.key.startsWith("Arrow"))) return;
+  if (!action || (event.key.startsWith("Arrow") && (slides || !viewer.isPinned))) return;
   event.preventDefault();
   action();
 });
@@ -86,6 +103,10 @@ addEventListener("hashchange", () => {
   enterDetail();
 });
 find("#skip").onclick = enterDetail;
+find("#show-rows").onclick = () => showRows(!document.body.classList.contains("listing"));
+find("#previous").onclick = KEYS.k;
+find("#next").onclick = KEYS.j;
+find("#to-unverified").onclick = enterDetail;
 // The link of the open row changes no address.
 find("#rows").onclick = ({ target }) => {
   if (target instanceof Element && target.closest("[aria-current=true]")) enterDetail();
@@ -95,5 +116,6 @@ document.title = `${outline.verdict} · ground-gate ${outline.label}`;
 fill(find("#verdict"), outline.verdict).classList.add(outline.verdict.toLowerCase());
 fill(find("#label"), outline.label);
 fill(find("#tally"), outline.tally);
+showRows(false);
 openAddress();
 if (location.hash !== "") enterDetail();

@@ -64,7 +64,11 @@ export class Stage {
     if (width === this.#size.width && height === this.#size.height) return;
     this.#size = { width, height };
     this.#root.style.setProperty("--shape", `${width} / ${height}`);
-    [this.#picked, this.#hovered, this.pinned] = [null, null, false];
+    this.reset();
+  }
+
+  reset() {
+    [this.#picked, this.#hovered, this.pinned, this.split] = [null, null, false, 0.5];
     this.fit();
   }
 
@@ -170,9 +174,16 @@ export class Stage {
       context.clip();
       context.clearRect(0, 0, width, height);
       paint(right);
-      context.fillStyle = "#fff";
-      context.fillRect(edge, 0, devicePixelRatio, height);
       context.restore();
+      // White in black shows on any colour.
+      for (const [colour, reach] of Object.entries({ "#000": 2.5, "#fff": 1 })) {
+        const half = reach * devicePixelRatio;
+        context.fillStyle = colour;
+        context.fillRect(edge - half, 0, 2 * half, height);
+        context.beginPath();
+        context.arc(edge, height / 2, 8 * devicePixelRatio + half, 0, 2 * Math.PI);
+        context.fill();
+      }
     }
     if (!this.pixel) return;
     // Two rings around the pixel show on any colour, and leave the pixel itself clear.
@@ -231,8 +242,8 @@ export class Stage {
       this.draw();
     };
     canvas.onwheel = (event) => {
-      // With nothing left to zoom out of, the wheel scrolls the page.
-      if (this.#zoom === null && event.deltaY >= 0) return;
+      // Alone, it scrolls the page. A pinch on a touchpad comes as the wheel with Ctrl.
+      if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       this.zoomBy(2 ** (-event.deltaY / 200), under(event));
     };

@@ -4,6 +4,7 @@ export type Status =
   | "fail"
   | "incomplete"
   | "intended"
+  | "content"
   | "within"
   | "equivalent"
   | "added"
@@ -28,6 +29,7 @@ export type Pictures = Partial<
 
 export interface BufferRow {
   name: string;
+  judged: boolean;
   score: { picks: object | null } | null;
   pictures?: Pictures | null;
 }
@@ -35,8 +37,18 @@ export interface BufferRow {
 export interface Entry {
   suite: "exact" | "checks" | "perf" | "load";
   name: string;
-  /** Other rows that changed in the same way, and have no entry of their own. */
-  alike?: string[];
+  /** Its case. */
+  group: string;
+  /** The other rows that show nothing more than this one. Each of those `is_folded`. */
+  alike: string[];
+  is_folded: boolean;
+  is_excusable: boolean;
+  is_random: boolean;
+  headline: string;
+  place: string;
+  sources: string[];
+  close_ups: string[];
+  first_diverged: string | null;
   status: Status;
   gist: string;
   opening: string | null;
@@ -56,6 +68,8 @@ export interface Entry {
 export interface Outline {
   verdict: string;
   label: string;
+  id: string;
+  is_whole_run: boolean;
   tally: string;
   facts: { name: string; text: string; log: string | null }[];
   warnings: string[];

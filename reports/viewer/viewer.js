@@ -7,7 +7,7 @@ import { brightened, loadLayers, NO_LAYERS } from "./layers.js";
 import { autoStops, expose, worstPixel } from "./samples.js";
 import { Stage } from "./stage.js";
 
-/** @import { BufferRow } from "./types.js" */
+/** @import { BufferRow, Entry } from "./types.js" */
 
 const BLINK_MS = 600;
 const BASE = /** @type {const} */ ({ caption: "Base", left: "base" });
@@ -27,7 +27,7 @@ const SPLIT = /** @type {const} */ ({
   right: "candidate",
 });
 
-/** One viewer serves every row, so the mode, the zoom, the buffer and its exposure carry from one to the next. */
+/** One viewer serves every row, so the mode, the buffer and its exposure carry from one to the next. */
 export class Viewer {
   root = find(
     ".viewer",
@@ -41,6 +41,8 @@ export class Viewer {
   /** @type {BufferRow[]} */
   #buffers = [];
   #shown = 0;
+  /** @type {Entry | undefined} */
+  #entry;
   #layers = NO_LAYERS;
   /** The name of the buffer that the reviewer last chose or exposed. */
   #preferred = "";
@@ -91,9 +93,17 @@ export class Viewer {
     this.keys[1]();
   }
 
-  /** @param {BufferRow[]} buffers */
-  show(buffers) {
-    this.#buffers = buffers;
+  get isPinned() {
+    return this.#stage.pinned;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {BufferRow[]} buffers Those that have pictures.
+   */
+  show(entry, buffers) {
+    [this.#entry, this.#buffers] = [entry, buffers];
+    this.#stage.reset();
     this.#open(
       Math.max(
         0,
@@ -101,6 +111,10 @@ export class Viewer {
       ),
     );
     return this.root;
+  }
+
+  get #ofMeans() {
+    return Boolean(this.#buffers[this.#shown]?.pictures?.of_means);
   }
 
   get #identifiers() {
@@ -122,7 +136,9 @@ export class Viewer {
     this.root.ariaBusy = "true";
     [this.#layers, this.#stage.pictures] = [NO_LAYERS, {}];
     fill(find(".lost", this.root));
-    this.#stage.ofMeans = Boolean(buffer.pictures?.of_means);
+    this.#stage.ofMeans = this.#ofMeans;
+    find(".random", this.root).hidden = !this.#ofMeans;
+    find("[data-key=w]", this.root).hidden = this.#ofMeans;
 
     const layers = await loadLayers(buffer.pictures ?? {});
     if (buffer !== this.#buffers[this.#shown]) return;
@@ -146,9 +162,18 @@ export class Viewer {
 
   /** @param {BufferRow} shown */
   #label(shown) {
-    const tab = (/** @type {BufferRow} */ buffer, /** @type {number} */ at) =>
-      el("button", { ariaPressed: String(buffer === shown), onclick: () => this.#choose(at) }, buffer.name);
-    fill(find(".buffers", this.root), ...this.#buffers.map(tab));
+    const tab = (/** @type {BufferRow} */ buffer) => {
+      const title =
+        buffer.name === this.#entry?.first_diverged ? `${buffer.name} (first to diverge)` : buffer.name;
+      const onclick = () => this.#choose(this.#buffers.indexOf(buffer));
+      return el("button", { ariaPressed: String(buffer === shown), onclick }, title);
+    };
+    const isPass = (/** @type {BufferRow} */ { judged, name, pictures }) =>
+      !judged && !pictures?.of_means && name !== "page, aligned";
+    const passes = this.#buffers.filter(isPass);
+    fill(find(".buffers", this.root), ...this.#buffers.filter((it) => !isPass(it)).map(tab));
+    const label = el("span", { className: "quiet" }, "The passes that differ, in the order drawn:");
+    fill(find(".passes", this.root), label, ...passes.map(tab)).hidden = passes.length === 0;
     const { sheet, base_exr, candidate_exr } = shown.pictures ?? {};
     const files = Object.entries({
       "Contact sheet": sheet,
@@ -188,7 +213,8 @@ export class Viewer {
     const { samples, previews } = this.#layers;
     const byHand = this.#stops.get(this.#buffers[this.#shown].name);
     const present = samples.filter((it) => it !== null);
-    const wanted = byHand ?? (present.length > 0 ? Math.min(...present.map(autoStops)) : 0);
+    const isScreenshot = /^page\b/.test(this.#buffers[this.#shown].name);
+    const wanted = byHand ?? (present.length > 0 && !isScreenshot ? Math.min(...present.map(autoStops)) : 0);
     this.#exposure.valueAsNumber = this.#identifiers ? 0 : wanted;
     const stops = this.#exposure.valueAsNumber;
     fill(find("output", this.root), `${stops < 0 ? "" : "+"}${stops} EV`);
@@ -222,10 +248,17 @@ export class Viewer {
     fill(find(".zoom", this.root), scale > 0 && scale < Infinity ? `${Math.round(scale * 100)}%` : "Fit");
     find(".pixel-tools", this.root).hidden = samples.length === 0;
     fill(find("[data-key=p]", this.root), pinned ? "Pinned" : "Pin").ariaPressed = String(pinned);
-    const without = this.root.ariaBusy === "true" ? "Loading…" : "There are no raw values for this buffer.";
+    const without =
+      this.root.ariaBusy === "true"
+        ? "Loading…"
+        : "Raw values are kept only where a change is too faint to see.";
     const content =
       samples.length > 0
-        ? inspector(samples, pixel ?? { x: 0, y: 0 }, this.#identifiers)
+        ? inspector(
+            samples,
+            pixel ?? { x: 0, y: 0 },
+            this.#identifiers ? "ids" : this.#ofMeans ? "means" : "light",
+          )
         : el("p", { className: "quiet" }, without);
     // Blinking redraws twice a second, which must not clear a selection in the table.
     const table = find(".inspector", this.root);

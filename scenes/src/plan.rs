@@ -1,6 +1,6 @@
 //! Which views and checks a run takes, given its flags.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use crate::{Backend, Case, Check, Config, Error, Software, Suite, View, ViewName, unknown_name};
 
@@ -97,6 +97,19 @@ fn expand(check: &Check, config: &Config) -> Vec<PlannedCheck> {
     views.iter().enumerate().map(row).collect()
 }
 
+/// About how many times as long a view takes to time as to compare.
+const LOADS_TO_TIME: u64 = 10;
+
+/// About how long a view takes to compare, in pixels. Every shard must come to the same figure, so it follows from the
+/// config alone.
+fn cost(View { case, viewport, .. }: &View) -> u64 {
+    const A_LOAD: u64 = 500_000;
+    let pixels =
+        (f64::from(viewport.size.width) * f64::from(viewport.size.height) * viewport.scale.powi(2)) as u64;
+    let pictures = case.poses().len() as u64 * if case.full_page { 4 } else { 1 };
+    (A_LOAD + pixels * pictures) * if case.stochastic { 16 } else { 1 }
+}
+
 impl Plan {
     pub fn needs_webgpu(&self) -> bool {
         self.views().any(|view| view.backend == Some(Backend::Webgpu))
@@ -144,19 +157,39 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Keeps part `index` (from 1) of `count`. Whole cases and pages are dealt out in turn, each with its checks, and go
-    /// to the same part in all of the plans.
+    /// Keeps part `index` (from 1) of `count`. Whole cases and pages, each with its checks, go to the same part in all of
+    /// the plans. The dearest is dealt first, each to the part that has the least so far.
     pub fn keep_shard<'a>(plans: impl IntoIterator<Item = &'a mut Self>, index: usize, count: usize) {
-        let mut dealt: HashMap<String, usize> = HashMap::new();
-        let mut mine = |unit: String| {
-            let next = dealt.len();
-            *dealt.entry(unit).or_insert(next) % count + 1 == index
-        };
         let unit = |view: &View| view.case.page().unwrap_or(&view.case.name).to_owned();
+        let of_check = |row: &PlannedCheck| row.view.as_ref().map_or(row.check.name.clone(), unit);
+        let plans = Vec::from_iter(plans);
+        let mut costs: HashMap<String, (u64, usize)> = HashMap::new();
+        for plan in &plans {
+            let exact = plan.exact.iter().map(|view| (unit(view), cost(view)));
+            let perf = plan.perf.iter().map(|view| (unit(view), LOADS_TO_TIME * cost(view)));
+            let checks = plan
+                .checks
+                .iter()
+                .map(|row| (of_check(row), row.view.as_ref().map_or(1, |view| cost(view) / 2)));
+            for (unit, cost) in exact.chain(perf).chain(checks) {
+                let next = costs.len();
+                costs.entry(unit).or_insert((0, next)).0 += cost;
+            }
+        }
+        let mut units = Vec::from_iter(costs);
+        units.sort_by_key(|(_, (cost, place))| (std::cmp::Reverse(*cost), *place));
+        let mut parts =
+            BinaryHeap::from_iter((1..=count.min(units.len())).map(|part| std::cmp::Reverse((0, part))));
+        let mut mine = HashSet::new();
+        for (unit, (cost, _)) in units {
+            let Some(mut least) = parts.peek_mut() else { break };
+            least.0.0 += cost;
+            mine.extend((least.0.1 == index).then_some(unit));
+        }
         for plan in plans {
-            plan.exact.retain(|view| mine(unit(view)));
-            plan.perf.retain(|view| mine(unit(view)));
-            plan.checks.retain(|row| mine(row.view.as_ref().map_or(row.check.name.clone(), unit)));
+            plan.exact.retain(|view| mine.contains(&unit(view)));
+            plan.perf.retain(|view| mine.contains(&unit(view)));
+            plan.checks.retain(|row| mine.contains(&of_check(row)));
         }
     }
 

@@ -138,3 +138,16 @@ fn seeds_and_oracles_that_could_not_work_are_refused() {
         refused(&format!("{check}{keys}"), &[words]);
     }
 }
+
+#[test]
+fn shards_are_dealt_by_cost() {
+    let case = |name: &str, size: &str| format!("[[case]]\nname = '{name}'\nviewports = ['{size}']\n");
+    let cases = [case("a", "64x64"), case("b", "64x64"), case("large", "1920x1080@2"), case("c", "64x64")];
+    let config = Config::parse(&format!("version = 1\n{}", cases.concat())).unwrap();
+    let part = |index| {
+        let mut plan = ground_gate_scenes::Plan::new(&config, &Default::default()).unwrap();
+        ground_gate_scenes::Plan::keep_shard([&mut plan], index, 2);
+        Vec::from_iter(plan.exact.iter().map(|view| view.case.name.clone()))
+    };
+    assert_eq!([part(1), part(2)], [vec!["large"], vec!["a", "b", "c"]]);
+}

@@ -3,6 +3,7 @@
 //! The browser uses the server as its HTTP proxy, so every build has the same origin, [`ORIGIN`]. The server
 //! answers for that origin and for its own address, refuses any other, and never forwards a request.
 
+mod answers;
 mod files;
 mod intake;
 mod link;
@@ -12,7 +13,7 @@ mod svg;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::extract::{Request, State};
@@ -23,6 +24,7 @@ use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
+pub use answers::Answers;
 use intake::Intake;
 pub use intake::Upload;
 use link::Link;
@@ -69,6 +71,23 @@ pub struct Server {
     _stop: oneshot::Sender<()>,
 }
 
+/// A port of a server that one tab has to itself, so that each of its requests is known, whatever made it.
+#[derive(Debug)]
+pub struct Tap {
+    pub addr: SocketAddr,
+    log: Log,
+    _stop: oneshot::Sender<()>,
+}
+
+type Log = Arc<Mutex<Answers>>;
+
+impl Tap {
+    /// What it has answered since this was last asked.
+    pub fn take(&self) -> Answers {
+        std::mem::take(&mut self.log.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
 #[derive(Debug)]
 struct Shared {
     addr: SocketAddr,
@@ -106,12 +125,16 @@ impl Server {
             intake: Intake::default(),
             link,
         });
+        Ok(Self { _stop: listen(listener, shared.clone(), None), shared })
+    }
 
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let (stop, stopped) = oneshot::channel::<()>();
-        let serving = axum::serve(listener, answer.with_state(shared.clone()).into_make_service());
-        tokio::spawn(serving.with_graceful_shutdown(async { drop(stopped.await) }).into_future());
-        Ok(Self { shared, _stop: stop })
+    pub async fn tap(&self) -> Result<Tap, Error> {
+        let (listener, log) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, Log::default());
+        Ok(Tap {
+            addr: listener.local_addr()?,
+            _stop: listen(listener, self.shared.clone(), Some(log.clone())),
+            log,
+        })
     }
 
     pub fn routes(&self) -> &Routes {
@@ -128,6 +151,15 @@ impl Server {
     }
 }
 
+/// Serves until what it returns is dropped.
+fn listen(listener: TcpListener, shared: Arc<Shared>, log: Option<Log>) -> oneshot::Sender<()> {
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let (stop, stopped) = oneshot::channel::<()>();
+    let serving = axum::serve(listener, answer.with_state((shared, log)).into_make_service());
+    tokio::spawn(serving.with_graceful_shutdown(async { drop(stopped.await) }).into_future());
+    stop
+}
+
 fn parse_header((name, value): (String, String)) -> Result<(HeaderName, HeaderValue), Error> {
     match (name.parse(), value.parse()) {
         (Ok(name), Ok(value)) => Ok((name, value)),
@@ -135,13 +167,19 @@ fn parse_header((name, value): (String, String)) -> Result<(HeaderName, HeaderVa
     }
 }
 
-async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+async fn answer(State((shared, log)): State<(Arc<Shared>, Option<Log>)>, request: Request) -> Response {
     let own = |origin: &String| origin == ORIGIN || *origin == format!("http://{}", shared.addr);
     let Some(origin) = origin_of(&request).filter(own) else {
         return StatusCode::FORBIDDEN.into_response();
     };
     if request.uri().path().starts_with(intake::PREFIX) {
         return shared.intake.receive(&origin, request).await.into_response();
+    }
+    if let Some(log) = log {
+        let (path, answer) = (request.uri().path().to_owned(), shared.routes.answer_to(request.uri().path()));
+        let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+        // A file that changed under the load is like no build's.
+        log.entry(path).and_modify(|first| first.extend((*first != answer).then_some('!'))).or_insert(answer);
     }
     let encodings = request.headers().get(header::ACCEPT_ENCODING).and_then(|list| list.to_str().ok());
     let gzip_as = encodings.filter(|list| list.contains("gzip")).map(|_| request.uri().path().to_owned());

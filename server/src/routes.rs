@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use crate::answers::Checksums;
 use crate::{Error, Site};
 
 #[derive(Debug)]
@@ -24,6 +25,7 @@ pub struct Routes {
     /// The longest prefix first.
     mounts: Vec<Folder>,
     spa: bool,
+    pub(crate) checksums: Checksums,
 }
 
 impl Routes {
@@ -34,7 +36,12 @@ impl Routes {
             mounts.push(Folder::new(&format!("{}/{prefix}", site.base_path), path)?);
         }
         mounts.sort_by_key(|mount| Reverse(mount.prefix.len()));
-        Ok(Self { site: Folder::new(&site.base_path, &site.root)?, mounts, spa: site.spa })
+        Ok(Self {
+            site: Folder::new(&site.base_path, &site.root)?,
+            mounts,
+            spa: site.spa,
+            checksums: Checksums::default(),
+        })
     }
 
     /// Whether a visitor who follows a link to a path gets anything but a 404.

@@ -4,6 +4,7 @@
 
 mod compare;
 mod edits;
+mod ground;
 mod pages;
 mod scoring;
 mod table;
@@ -17,11 +18,14 @@ use workshop::Workshop;
 
 type Measure = fn(&Workshop) -> Result<Vec<Row>>;
 
-const BENCHES: [(&str, Measure); 7] = [
+const BENCHES: [(&str, Measure); 10] = [
     ("score", scoring::measure),
     ("compare", compare::measure),
     ("transfer", transfer::measure),
     ("pages", pages::beside_playwright),
+    ("full", pages::full_pages),
+    ("many", pages::many_pages),
+    ("ground", ground::measure),
     ("edits", edits::measure),
     ("tall", pages::tall_page),
     ("scale", pages::at_scale),

@@ -10,7 +10,7 @@ use ground_gate::internals::Launch;
 use ground_gate_server::{Server, Site};
 
 use crate::table::{Row, Target};
-use crate::workshop::{SOURCES, Workshop};
+use crate::workshop::{SOURCES, Workshop, copy_files};
 
 /// The gate on two ready folders, under a config of these cases.
 pub fn gate(shop: &Workshop, cases: &str, [base, cand]: [&Path; 2]) -> Result<Command> {
@@ -62,45 +62,89 @@ fn peak_rows(work: &str, peak: Option<f64>, few: Option<(&str, f64)>) -> Vec<Row
         .collect()
 }
 
-/// A run of so many pages is its own average, so each is taken once.
-pub fn beside_playwright(shop: &Workshop) -> Result<Vec<Row>> {
-    let few = if shop.full { 20 } else { 1 };
-    let pages = 10 * few;
-    let measure = |pages| {
-        let [base, cand] = articles(shop, pages)?;
-        watch(
-            &mut gate(shop, "[[case]]\nname = 'site'\npages = ['**']", [&base, &cand])?,
-            &shop.file("run.log"),
-        )
-    };
-    let ((few_ms, few_peak), (first_ms, peak), (again_ms, _)) =
-        (measure(few)?, measure(pages)?, measure(pages)?);
+const PAGES: &str = "[[case]]\nname = 'site'\npages = ['**']\n";
 
-    let [site, _] = articles(shop, pages)?;
+/// The milliseconds that Playwright Test takes to record a site, and then to compare it.
+fn playwright(shop: &Workshop, site: &Path, pages: usize, full_page: bool) -> Result<[f64; 2]> {
     let runtime = tokio::runtime::Runtime::new()?;
-    let server = runtime.block_on(Server::start(Site { root: site, ..Site::default() }))?;
+    let server = runtime.block_on(Server::start(Site { root: site.into(), ..Site::default() }))?;
     let browser = Launch::default().find()?;
-    let playwright = |snapshots: &str| {
+    let run = |snapshots: &str| {
         let mut command = shop.node();
         command.args(["node_modules/@playwright/test/cli.js", "test", "--update-snapshots", snapshots]);
         command.env("BENCH_BROWSER", &browser).env("BENCH_URL", format!("http://{}", server.addr()));
         command.env("BENCH_DIR", shop.file("playwright")).env("BENCH_PAGES", pages.to_string());
-        watch(&mut command, &shop.file("playwright.log")).map(|(ms, _)| ms)
+        command.env("BENCH_FULL_PAGE", full_page.to_string());
+        watch(&mut command, &shop.file("playwright.log"), 0).map(|(ms, _)| ms)
     };
-    let (recording_ms, comparing_ms) = (playwright("all")?, playwright("none")?);
-    let (first, itself) = (format!("A first run over {pages} static pages"), format!("Itself with {few}"));
-    let both = [first_ms, recording_ms + comparing_ms];
+    Ok([run("all")?, run("none")?])
+}
+
+fn append(site: &Path, pages: usize, text: &str) -> Result<()> {
+    let mut files = (0..pages).map(|number| site.join(format!("{number}.html")));
+    files.try_for_each(|page| Ok(fs::write(&page, fs::read_to_string(&page)? + text)?))
+}
+
+/// A run in which a line was added to one page of a base that has been seen.
+fn one_edited(shop: &Workshop, base: &Path, pages: usize) -> Result<(f64, Option<f64>)> {
+    let cand = shop.file(&format!("edited-{pages}"));
+    copy_files(base, &cand)?;
+    append(&cand, 1, "<p>Another line</p>")?;
+    watch(&mut gate(shop, PAGES, [base, &cand])?, &shop.file("run.log"), 1)
+}
+
+/// A run of so many pages is its own average, so each is taken once.
+pub fn beside_playwright(shop: &Workshop) -> Result<Vec<Row>> {
+    let pages = if shop.full { 200 } else { 4 };
+    let [base, cand] = articles(shop, pages)?;
+    let (first_ms, peak) = watch(&mut gate(shop, PAGES, [&base, &cand])?, &shop.file("run.log"), 0)?;
+    let (edited_ms, _) = one_edited(shop, &base, pages)?;
+    append(&cand, pages, "<style>h1 { color: yellow }</style>")?;
+    let (changed_ms, _) = watch(gate(shop, PAGES, [&base, &cand])?.arg("--fresh"), &shop.file("run.log"), 1)?;
+    let [recording_ms, comparing_ms] = playwright(shop, &base, pages, false)?;
+    let row = |work: &str, beside, times, most| {
+        Row::timed(&format!("{pages} pages, {work}"), beside, times, Target::AtMost(most))
+    };
     let mut rows = vec![
-        Row::timed(&first, "Playwright Test, recording and then comparing", both, Target::AtMost(0.5)),
-        Row::timed(
-            "The same, with the base seen",
-            "Its comparing alone",
-            [again_ms, comparing_ms],
-            Target::AtMost(0.5),
-        ),
-        Row::timed(&first, &itself, [first_ms, few_ms], Target::AtMost(11.0)),
+        row("one edited, base seen", "Playwright Test's comparing", [edited_ms, comparing_ms], 0.04),
+        row("first run", "Its recording and comparing", [first_ms, recording_ms + comparing_ms], 0.2),
+        row("all changed by one rule", "That first run", [changed_ms, first_ms], 2.0),
     ];
-    rows.extend(peak_rows(&format!("{pages} pages"), peak, few_peak.map(|peak| (&*itself, peak))));
+    rows.extend(peak_rows(&format!("{pages} pages"), peak, None));
+    Ok(rows)
+}
+
+pub fn full_pages(shop: &Workshop) -> Result<Vec<Row>> {
+    let pages = if shop.full { 200 } else { 1 };
+    let [base, cand] = articles(shop, pages)?;
+    for site in [&base, &cand] {
+        append(site, pages, "<style>main { height: 3300px; grid: repeat(3, 1fr) / 1fr }</style>")?;
+    }
+    let (own_ms, _) = watch(
+        &mut gate(shop, &format!("{PAGES}full_page = true"), [&base, &cand])?,
+        &shop.file("run.log"),
+        0,
+    )?;
+    let times = [own_ms, playwright(shop, &base, pages, true)?.iter().sum()];
+    let beside = "Playwright Test's fullPage, recording and comparing";
+    Ok(vec![Row::timed(
+        &format!("{pages} pages of five screens, first run"),
+        beside,
+        times,
+        Target::AtMost(0.5),
+    )])
+}
+
+pub fn many_pages(shop: &Workshop) -> Result<Vec<Row>> {
+    let few = if shop.full { 200 } else { 2 };
+    let measure = |pages| {
+        let [base, _] = articles(shop, pages)?;
+        one_edited(shop, &base, pages).and_then(|_| one_edited(shop, &base, pages))
+    };
+    let ((few_ms, few_peak), (many_ms, many_peak)) = (measure(few)?, measure(10 * few)?);
+    let (work, beside) = (format!("{} pages, one edited, base seen", 10 * few), format!("Itself with {few}"));
+    let mut rows = vec![Row::timed(&work, &beside, [many_ms, few_ms], Target::AtMost(3.0))];
+    rows.extend(peak_rows(&work, many_peak, few_peak.map(|peak| (&*beside, peak))));
     Ok(rows)
 }
 
@@ -121,7 +165,7 @@ pub fn tall_page(shop: &Workshop) -> Result<Vec<Row>> {
         )?;
     }
     let mut gate = gate(shop, "[[case]]\nname = 'tall'\nfull_page = true", [&sites[0], &sites[1]])?;
-    let (_, peak) = watch(gate.args(["--intended", "tall"]), &shop.file("run.log"))?;
+    let (_, peak) = watch(gate.args(["--intended", "tall"]), &shop.file("run.log"), 0)?;
     Ok(peak_rows(&format!("a changed page of {height} px"), peak, None))
 }
 
@@ -136,6 +180,7 @@ pub fn at_scale(shop: &Workshop) -> Result<Vec<Row>> {
         watch(
             gate(shop, &case, [&sites[0], &sites[1]])?.args(["--intended", "frame", "--fresh"]),
             &shop.file("run.log"),
+            0,
         )
     };
     let ((few_ms, few_peak), (many_ms, many_peak)) = (measure(few)?, measure(10 * few)?);
@@ -146,7 +191,7 @@ pub fn at_scale(shop: &Workshop) -> Result<Vec<Row>> {
 }
 
 /// The milliseconds that a command takes and, on Linux, the peak megabytes of its own process.
-fn watch(command: &mut Command, log: &Path) -> Result<(f64, Option<f64>)> {
+pub fn watch(command: &mut Command, log: &Path, code: i32) -> Result<(f64, Option<f64>)> {
     let (start, file) = (Instant::now(), fs::File::create(log)?);
     let mut child = command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).spawn()?;
     let mut peak = None;
@@ -157,6 +202,10 @@ fn watch(command: &mut Command, log: &Path) -> Result<(f64, Option<f64>)> {
         peak = kibibytes.and_then(|text| text.parse().ok()).map(|size: f64| size * 1024.0 / 1e6).or(peak);
         std::thread::sleep(Duration::from_millis(10));
     }
-    ensure!(child.wait()?.success(), "the run did not pass:\n{}", fs::read_to_string(log)?);
+    ensure!(
+        child.wait()?.code() == Some(code),
+        "the run did not exit with {code}:\n{}",
+        fs::read_to_string(log)?
+    );
     Ok((start.elapsed().as_secs_f64() * 1e3, peak))
 }

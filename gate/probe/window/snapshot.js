@@ -113,6 +113,9 @@ export function snapshot() {
       tag: element.localName,
       label,
       text: display === "none" ? "" : kept(ownText(element)),
+      called: kept(
+        ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean) ?? "",
+      ),
       style: styleOf(element, "", own),
       rules: own,
       image:
@@ -133,6 +136,7 @@ export function snapshot() {
         tag: pseudo,
         label: label + pseudo,
         text: "",
+        called: "",
         style,
         rules: its,
         image: null,

@@ -61,7 +61,7 @@ async fn add_scope(
 
     let is_kept = |listed: &&ListedBuffer| {
         let canvas = listed.canvas.and_then(|at| places.get(at)).map(|&at| &pose.canvases[at]);
-        keep != Keep::Checksums && listed.role != Role::Pass && keep.reads(&listed.name, listed.role, canvas)
+        keep.keeps(listed.role) && keep.reads(&listed.name, listed.role, canvas)
     };
     make_room(tab, listing.buffers.iter().filter(is_kept)).await?;
 
@@ -91,7 +91,7 @@ async fn add_scope(
         };
         let mut shot = Shot { name: listed.name, role, canvas: place, layers, ..read };
         shot.facts.behind = canvas.filter(|_| role == Role::Canvas).and_then(|canvas| canvas.behind);
-        shot.pixels.take_if(|_| keep == Keep::Checksums || role == Role::Pass);
+        shot.pixels.take_if(|_| !keep.keeps(role));
         images.push((listed.image, pose.shots.len()));
         pose.shots.push(shot);
     }

@@ -9,7 +9,7 @@ use super::scopes::in_all;
 use super::steps::Steps;
 use super::tab::Tab;
 use super::{pose, rest, steps, survey};
-use crate::load::{BARE_PAGE, Capture, Evidence, Extra, Fault, Keep, Pose, Shot};
+use crate::load::{BARE_PAGE, Capture, Evidence, Extra, Fault, Pose, Role, Shot};
 
 /// Takes the page through its case, and adds each pose to the load's record, with the page at rest if the case is judged so.
 pub(super) async fn capture_case(tab: &Tab<'_>, capture: Capture) -> Result<(), Fault> {
@@ -73,7 +73,7 @@ async fn record_at_rest(tab: &Tab<'_>, capture: Capture, capture_ms: f64) -> Res
             rest = take_pose(tab, capture).await?.after(&rest);
         }
     }
-    shots.iter_mut().for_each(|shot| drop(shot.packed.take_if(|_| capture.keep == Keep::Checksums)));
+    shots.iter_mut().for_each(|shot| drop(shot.packed.take_if(|_| !capture.keep.keeps(Role::Page))));
     tab.watch.send_modify(|watch| {
         watch.record.poses.last_mut().into_iter().for_each(|last| last.shots.append(&mut shots));
         watch.record.rest = Some(rest);

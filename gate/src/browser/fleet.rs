@@ -17,7 +17,7 @@ use super::tab::Tab;
 use super::tab_pool::TabPool;
 use super::watch::Watch;
 use super::{navigate, renderer, tasks};
-use crate::load::{Backend, Fault, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse};
+use crate::load::{Backend, Fault, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse, Task};
 
 const DEFAULT_TIMEOUT_S: u64 = 60;
 
@@ -83,17 +83,26 @@ impl Fleet {
         let browser = self
             .browser(Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate })
             .await?;
+        let used = self.pool.take(side, view, spec);
+        let tap = match spec.task {
+            Task::Capture(_) | Task::Answer(_) | Task::Visit(_) | Task::LongRun if used.is_none() => {
+                Some(side.server.tap().await?)
+            }
+            _ => None,
+        };
         // With the build's server as the proxy, both builds have one origin, and no request can leave.
-        let opening =
-            timeout(self.timeout.max(Duration::from_secs(60)), browser.open_page(side.server.addr()));
+        let proxy = tap.as_ref().map_or(side.server.addr(), |tap| tap.addr);
+        let opening = timeout(self.timeout.max(Duration::from_secs(60)), browser.open_page(proxy));
         let open = async {
-            let (page, loads) = match self.pool.take(side, view, spec) {
+            let (page, tap, loads) = match used {
                 Some(used) => used,
-                None => (opening.await.map_err(|_| Fault::Died("the browser stopped answering".into()))??, 0),
+                None => {
+                    (opening.await.map_err(|_| Fault::Died("the browser stopped answering".into()))??, tap, 0)
+                }
             };
             let watch = Watch::new(page.main_frame(), &view.case, spec, self.replies.clone());
             let (watch, loads) = (Arc::new(tokio::sync::watch::Sender::new(watch)), loads + 1);
-            let tab = Tab { view, side, spec, page, watch, timeout: self.timeout, budget, loads };
+            let tab = Tab { view, side, spec, page, tap, watch, timeout: self.timeout, budget, loads };
             navigate::prepare(&tab).await.map(|()| tab)
         };
         Ok(open.await)
@@ -141,8 +150,13 @@ impl Backend for Fleet {
         let record = match self.open(side, view, spec, budget).await? {
             Ok(tab) => {
                 let stopped = tasks::perform(&tab).await.err();
-                let record =
-                    LoadRecord { stopped, in_used_tab: tab.loads > 1, ..tab.watch.borrow().record.clone() };
+                let answers = tab.answers();
+                let record = LoadRecord {
+                    stopped,
+                    answers,
+                    in_used_tab: tab.loads > 1,
+                    ..tab.watch.borrow().record.clone()
+                };
                 if spec.tab == TabUse::Shared && record.stopped.is_none() {
                     self.pool.keep(tab).await;
                 }

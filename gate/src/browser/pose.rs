@@ -57,7 +57,7 @@ async fn screenshots(tab: &Tab<'_>, kept: Kept, reads: Reads) -> Result<Views, F
 pub(super) async fn read_pose(tab: &Tab<'_>, keep: Keep<'_>, reads: Reads) -> Result<Pose, Fault> {
     let views = match keep {
         Keep::Everything => Some(screenshots(tab, Kept::Parts, reads).await?),
-        Keep::Checksums => Some(screenshots(tab, Kept::Checksums, reads).await?),
+        Keep::Checksums | Keep::Passes => Some(screenshots(tab, Kept::Checksums, reads).await?),
         Keep::Named(names) if names.contains(&"page") => Some(screenshots(tab, Kept::Whole, reads).await?),
         Keep::Named(_) => None,
     };

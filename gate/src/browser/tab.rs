@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ground_gate_scenes::View;
+use ground_gate_server::{Answers, Tap};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -17,6 +18,8 @@ pub struct Tab<'a> {
     pub(super) side: &'a Side,
     pub(super) spec: LoadSpec<'a>,
     pub(super) page: Box<dyn Page>,
+    /// The port that its page has for a proxy, unless its frames are timed.
+    pub(super) tap: Option<Tap>,
     pub(super) watch: Arc<watch::Sender<Watch>>,
     pub(super) timeout: Duration,
     pub(super) budget: &'a MemoryBudget,
@@ -49,6 +52,18 @@ impl Tab<'_> {
     pub(super) fn lookout(&self) -> Option<&Lookout> {
         let is_plain = matches!(self.spec.task, Task::Capture(capture) if capture.extra.is_none());
         self.side.lookout.as_deref().filter(|_| is_plain)
+    }
+
+    /// What its requests were answered with. A tab that has been used may have had some from its cache.
+    pub(super) fn answers(&self) -> Answers {
+        let Some(mut answers) = self.tap.as_ref().map(Tap::take) else { return Answers::new() };
+        let watch = self.watch.borrow();
+        let is_upload =
+            |path: &&String| watch.uploads.iter().any(|url| url.ends_with(*path) && path.len() > 1);
+        for path in watch.record.requested.iter().filter(|path| path.starts_with('/') && !is_upload(path)) {
+            answers.entry(path.clone()).or_insert_with(|| self.side.server.routes().answer_to(path));
+        }
+        answers
     }
 
     pub(super) fn note(&self, change: impl FnOnce(&mut LoadRecord)) {

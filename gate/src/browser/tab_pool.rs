@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use ground_gate_scenes::View;
-use ground_gate_server::Server;
+use ground_gate_server::{Server, Tap};
 
 use super::driver::Page;
 use super::probe::probe;
@@ -19,6 +19,7 @@ struct Idle {
     server: Weak<Server>,
     kind: String,
     page: Box<dyn Page>,
+    tap: Option<Tap>,
     loads: u32,
 }
 
@@ -31,12 +32,18 @@ fn kind_of(side: &Side, view: &View, spec: LoadSpec) -> String {
 
 impl TabPool {
     /// A page, and how many loads it has had. Every load asks, so the tabs of a side that is gone are closed first.
-    pub fn take(&self, side: &Side, view: &View, spec: LoadSpec) -> Option<(Box<dyn Page>, u32)> {
+    pub fn take(
+        &self,
+        side: &Side,
+        view: &View,
+        spec: LoadSpec,
+    ) -> Option<(Box<dyn Page>, Option<Tap>, u32)> {
         let (mut tabs, kind) = (self.0.borrow_mut(), kind_of(side, view, spec));
         tabs.retain(|tab| tab.server.strong_count() > 0);
         let at = tabs.iter().position(|tab| tab.kind == kind && spec.tab == TabUse::Shared)?;
-        let Idle { page, loads, .. } = tabs.remove(at);
-        Some((page, loads))
+        let Idle { page, tap, loads, .. } = tabs.remove(at);
+        tap.iter().for_each(|tap| drop(tap.take()));
+        Some((page, tap, loads))
     }
 
     /// Wipes all that the page has stored, and keeps the tab. Not if the page had input, workers or frames of other
@@ -50,7 +57,7 @@ impl TabPool {
         if is_plain && tab.loads < MOST_LOADS && wipe.await.is_ok() {
             let (server, kind) = (Arc::downgrade(&tab.side.server), kind_of(tab.side, tab.view, tab.spec));
             let mut tabs = self.0.borrow_mut();
-            tabs.insert(0, Idle { server, kind, page: tab.page, loads: tab.loads });
+            tabs.insert(0, Idle { server, kind, page: tab.page, tap: tab.tap, loads: tab.loads });
             tabs.truncate(MOST_TABS);
         }
     }

@@ -92,7 +92,7 @@ impl Content {
         self.globs.iter().all(|globs| any(&globs.wanted) && !any(&globs.except))
     }
 
-    pub(super) fn has(&self, path: &str) -> bool {
+    pub fn has(&self, path: &str) -> bool {
         self.names(path) && !self.code.contains(path)
     }
 

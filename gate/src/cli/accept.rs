@@ -98,11 +98,7 @@ fn as_item(name: &str) -> String {
 
 /// The fewest names: a case's stands for its rows, where all of them are accepted.
 fn items(report: &Report, accepted: &[&ViewRow]) -> BTreeSet<String> {
-    let options = &report.options;
-    let is_whole_run = options.only.is_empty()
-        && options.backends.is_empty()
-        && options.dsf.is_empty()
-        && options.shard.is_none();
+    let is_whole_run = report.options.is_whole_run();
     let names = BTreeSet::from_iter(accepted.iter().map(|row| &row.name));
     let partly = BTreeSet::from_iter(
         report

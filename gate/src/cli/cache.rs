@@ -7,7 +7,7 @@ use ground_gate_reports::Verdict;
 use indicatif::{HumanBytes, HumanDuration};
 
 use crate::build::{Cache, Summary};
-use crate::suites::exact::memory;
+use crate::suites::memory;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -38,7 +38,7 @@ pub async fn run(args: Args) -> anyhow::Result<Verdict> {
         println!("Removed {}", total(&pruned.removed));
         match memory::prune(age)? {
             0 => {}
-            builds => println!("Forgot what was drawn by builds: {builds}"),
+            views => println!("Forgot what was drawn in views: {views}"),
         }
         if pruned.in_use > 0 {
             println!("Kept {} in use by a run", pruned.in_use);

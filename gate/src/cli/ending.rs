@@ -1,8 +1,12 @@
-//! What a command leaves when it reaches no verdict: never an earlier one, and always the reason.
+//! What a command says at its end. If it reaches no verdict, it leaves no earlier one, and always the reason.
 
-use anstream::eprintln;
+use std::path::Path;
+
+use anstream::{eprintln, println};
 use anyhow::Result;
-use ground_gate_reports::{Folder, append_failure_to_job_summary, plain};
+use ground_gate_reports::{
+    Folder, Report, annotations, append_failure_to_job_summary, append_job_summary, plain, summary,
+};
 
 use crate::secrets::Secrets;
 
@@ -39,4 +43,15 @@ pub fn tell_failure(message: &str) {
     let message = masked(message);
     eprintln!("error: {}", Vec::from_iter(message.lines().map(plain)).join("\n"));
     let _ = append_failure_to_job_summary(&message);
+}
+
+/// Gives the verdict on the terminal, and in a GitHub job to its summary and the changed lines.
+pub fn tell(report: &Report, report_md: &Path) -> Result<()> {
+    append_job_summary(report)?;
+    // Shards would repeat what `merge` says.
+    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|it| it == "true") && report.options.shard.is_none() {
+        annotations(report).iter().for_each(|line| println!("{line}"));
+    }
+    println!("{}", summary(report, report_md));
+    Ok(())
 }

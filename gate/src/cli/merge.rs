@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use anstream::println;
 use anyhow::{Result, bail, ensure};
-use ground_gate_reports::{Folder, Report, Verdict, append_job_summary, folder_of, load, merge, summary};
+use ground_gate_reports::{Folder, Report, Verdict, folder_of, load, merge};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -25,8 +24,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
     let folder = Folder::claim(&args.out)?;
     let published = join(&args.shards, &folder).and_then(|report| Ok((folder.publish(&report)?, report)));
     let (path, report) = super::ending::Unfinished::new(&folder).end(published)?;
-    append_job_summary(&report)?;
-    println!("{}", summary(&report, &path));
+    super::ending::tell(&report, &path)?;
     Ok(report.verdict)
 }
 

@@ -7,6 +7,7 @@ mod audit;
 mod bisect;
 mod cache;
 mod calibrate;
+mod comment;
 mod compare;
 mod demo;
 mod doctor;
@@ -20,6 +21,7 @@ mod refused;
 mod report;
 mod run;
 mod trial;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -35,7 +37,13 @@ use tokio::signal::unix::{SignalKind, signal};
 #[command(name = "ground-gate", version, args_override_self = true)]
 enum Command {
     /// Build two commits, drive both in Chrome, and give a verdict
-    Run(run::Args),
+    Run {
+        #[command(flatten)]
+        args: run::Args,
+        /// Run again whenever a file is saved, in the same browser, until interrupted
+        #[arg(long, conflicts_with_all = ["shard", "save_site"])]
+        watch: bool,
+    },
     /// Declare the changes that the last run failed, in a new commit
     Accept(accept::Args),
     /// Compare two PNG or two EXR files
@@ -44,6 +52,8 @@ enum Command {
     Report(report::Args),
     /// Join the reports of a sharded run
     Merge(merge::Args),
+    /// Show a report, with its pictures, in the pull request of this GitHub workflow
+    Comment(comment::Args),
     /// Name the first commit, after --base and up to --cand, that broke a view, a check or a metric
     Bisect(run::Args),
     /// Plant faults in a built site, and see which the gate catches
@@ -69,7 +79,9 @@ enum Command {
 impl Command {
     async fn run(self) -> anyhow::Result<Verdict> {
         match self {
-            Self::Run(args) => run::run(args).await,
+            Self::Run { args, watch: false } => run::run(args).await,
+            Self::Run { args, watch: true } => watch::run(args).await,
+            Self::Comment(args) => comment::run(args).await,
             Self::Accept(args) => accept::run(args).await,
             Self::Compare(args) => compare::run(args).await,
             Self::Report(args) => report::run(args).await,

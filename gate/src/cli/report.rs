@@ -3,11 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anstream::println;
 use anyhow::{Result, bail};
-use ground_gate_reports::{
-    Class, Folder, Intended, PerfRule, Report, Verdict, append_job_summary, folder_of, load, summary,
-};
+use ground_gate_reports::{Class, Folder, Intended, PerfRule, Report, Verdict, folder_of, load};
 use ground_gate_scenes::{ViewName, unknown_name};
 
 use super::flags;
@@ -64,8 +61,7 @@ pub async fn run(args: Args) -> Result<Verdict> {
     report.verdict = report.overall();
     let path =
         Folder::republish(&report, &args.report, args.out.as_deref().unwrap_or(folder_of(&args.report)))?;
-    append_job_summary(&report)?;
-    println!("{}", summary(&report, &path));
+    super::ending::tell(&report, &path)?;
     Ok(report.verdict)
 }
 

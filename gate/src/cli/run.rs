@@ -2,16 +2,16 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use anstream::println;
 use anyhow::{Result, ensure};
 use clap::{Args as _, FromArgMatches};
-use ground_gate_reports::{Folder, Report, Shard, Verdict, append_job_summary, summary};
+use ground_gate_reports::{Folder, Report, Shard, Verdict};
 
 use super::ending::Unfinished;
 use super::{accept, flags, progress};
 use crate::build::WORKTREE;
-use crate::run::{self, Flags, Origin, Request, Search};
+use crate::run::{self, Flags, Kept, Origin, Request, Search};
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -35,6 +35,8 @@ pub struct Args {
     pub flags: Flags,
     #[arg(skip)]
     pub search: Option<Search>,
+    #[arg(skip)]
+    pub kept: Option<Rc<Kept>>,
     #[command(flatten)]
     pub output: flags::Output,
     #[command(flatten)]
@@ -73,6 +75,7 @@ impl Args {
             selection: self.what.selection()?,
             flags,
             search: self.search.clone(),
+            kept: self.kept.clone(),
             label,
             browsing: self.browser.browsing()?,
             rerun_flags: valued
@@ -126,8 +129,7 @@ pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
 
 pub async fn run(args: Args) -> Result<Verdict> {
     let (report, path) = gate(&args).await?;
-    append_job_summary(&report)?;
-    println!("{}", summary(&report, &path));
+    super::ending::tell(&report, &path)?;
     // A shard may be dealt nothing. `merge` gives the run's verdict.
     let dealt_nothing = report.views.is_empty()
         && report.perf.is_empty()

@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use build::Build;
+use ground_gate_reports::EditKind;
+use ground_gate_scenes::View;
 use ground_gate_server::Site;
 pub use media::{Device, Media};
 pub use model::{Aim, Edit, Look, PHONE_WIDTH};
@@ -22,7 +24,7 @@ pub use planting::{Planting, plantings};
 use spelling::Spelling;
 pub use spelling::Words;
 
-use crate::load::Lookout;
+use crate::load::{Lookout, Sight, Survey};
 
 /// The parsers recurse, and only what they use of a stack takes memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -90,16 +92,31 @@ fn compare(builds: [&Build; 2]) -> Edits {
 }
 
 impl Edits {
+    /// The names of those that a view showed, ran or fetched, and of those in its own markup.
+    pub fn met_in(&self, view: &View, survey: &Survey) -> Vec<&str> {
+        let [width, height] = survey.scene.size;
+        let device = Device { width, height, ..Device::of(view) };
+        let is_shown = |aim: &Aim| {
+            survey.sightings.get(&aim.spot).is_some_and(|it| it.sight == Sight::Shown)
+                && aim.media.holds(device)
+        };
+        let is_met = |edit: &&Edit| {
+            edit.is_used_in(survey)
+                || edit.may_be_in(survey)
+                    && !edit.is_metadata
+                    && (edit.kind == EditKind::Element
+                        || edit.looks.iter().flat_map(|look| &look.aims).any(is_shown))
+        };
+        self.all.iter().filter(is_met).map(|edit| edit.name.as_str()).collect()
+    }
+
     /// `None` if there is nothing to look out for.
     pub fn lookout(&self) -> Option<Arc<Lookout>> {
         let mut spots: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for edit in &self.all {
             for aim in edit.looks.iter().flat_map(|look| &look.aims) {
                 let pages = spots.entry(aim.spot.clone()).or_insert_with(|| edit.pages.clone());
-                match edit.pages.is_empty() || pages.is_empty() {
-                    true => pages.clear(),
-                    false => pages.extend(edit.pages.iter().cloned()),
-                }
+                model::add_pages(pages, &edit.pages);
             }
         }
         let functions = self.all.iter().filter_map(|edit| Some(edit.code.as_ref()?.place)).collect();

@@ -7,7 +7,7 @@ use ground_gate_reports::{EditKind, Why};
 use ground_gate_scenes::Setting;
 
 use super::media::{Device, Media};
-use crate::load::{Place, Spot};
+use crate::load::{Place, Spot, Survey};
 
 pub const PHONE_WIDTH: u32 = 390;
 const LONGEST_TEXT: usize = 70;
@@ -92,6 +92,23 @@ impl Edit {
             classes: Vec::new(),
         }
     }
+
+    /// Whether a load asked for one of its pages.
+    pub fn may_be_in(&self, survey: &Survey) -> bool {
+        self.pages.is_empty() || survey.files.iter().any(|file| self.pages.contains(file.as_str()))
+    }
+
+    /// Whether a load ran it, or asked for its file.
+    pub fn is_used_in(&self, survey: &Survey) -> bool {
+        self.code.as_ref().is_some_and(|code| survey.ran.contains(&code.place))
+            || self.file.as_ref().is_some_and(|file| survey.files.contains(file))
+    }
+
+    /// Whether a load had its script or its file.
+    pub fn is_loaded_in(&self, survey: &Survey) -> bool {
+        self.code.as_ref().is_some_and(|code| survey.scripts.contains(&code.place.script_length))
+            || self.file.as_ref().is_some_and(|file| survey.files.contains(file))
+    }
 }
 
 impl Aim {
@@ -133,6 +150,14 @@ impl Look {
     }
 }
 
+/// No pages stand for all of them.
+pub fn add_pages(pages: &mut BTreeSet<Arc<str>>, more: &BTreeSet<Arc<str>>) {
+    match pages.is_empty() || more.is_empty() {
+        true => pages.clear(),
+        false => pages.extend(more.iter().cloned()),
+    }
+}
+
 /// One edit for each name, on all of its pages.
 pub fn merged(edits: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
     let (mut all, mut places) = (Vec::<Edit>::new(), BTreeMap::new());
@@ -142,10 +167,7 @@ pub fn merged(edits: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
             all.push(edit);
             continue;
         };
-        match edit.pages.is_empty() || first.pages.is_empty() {
-            true => first.pages.clear(),
-            false => first.pages.extend(edit.pages),
-        }
+        add_pages(&mut first.pages, &edit.pages);
         for (look, more) in first.looks.iter_mut().zip(edit.looks) {
             for aim in more.aims {
                 if look.aims.len() < MOST_AIMS && !look.aims.contains(&aim) {

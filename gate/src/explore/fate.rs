@@ -13,7 +13,8 @@ const MOST_VIEWS_NAMED: usize = 5;
 type Missed<'a> = (Why, Vec<&'a Entry>);
 
 fn reported(edit: &Edit, fate: Fate, why: Option<Why>, views: Vec<String>) -> reports::Edit {
-    let Edit { name, kind, what, source, in_library, .. } = edit.clone();
+    let [name, what, source] = [&edit.name, &edit.what, &edit.source].map(String::clone);
+    let Edit { kind, in_library, .. } = *edit;
     reports::Edit { name, kind, what, source, in_library, views, fate, why, intended: false }
 }
 
@@ -59,7 +60,7 @@ impl Exploration<'_> {
         let best = aims().flat_map(|aim| self.sightings(edit, aim)).map(|(_, seen)| seen.sight).min();
         let why = match best {
             _ if edit.is_metadata => Why::Metadata,
-            _ if !self.entries.iter().any(|it| it.is_on_a_page_of(edit)) => {
+            _ if !edit.pages.is_empty() && !self.entries.iter().any(|it| it.is_on_a_page_of(edit)) => {
                 return (Fate::Unseen, Some(Why::LeftOut), seen);
             }
             _ if edit.code.is_some() => return (Fate::Unrun, None, seen),

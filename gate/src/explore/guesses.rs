@@ -63,11 +63,7 @@ impl Exploration<'_> {
             let parents = |has: &dyn Fn(&Entry) -> bool| {
                 BTreeSet::from_iter(self.entries.iter().filter(|it| has(it)).map(|it| it.it.parent))
             };
-            let loading = parents(&|it| {
-                let survey = &it.looked.survey;
-                edit.code.as_ref().is_some_and(|code| survey.scripts.contains(&code.place.script_length))
-                    || edit.file.as_ref().is_some_and(|file| survey.files.contains(file))
-            });
+            let loading = parents(&|it| edit.is_loaded_in(&it.looked.survey));
             let reach = if loading.is_empty() { parents(&|it| it.is_on_a_page_of(edit)) } else { loading };
             let hints = reaches.entry(reach).or_default();
             hints.may_act_later |= edit.kind != EditKind::Element;

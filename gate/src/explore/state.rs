@@ -230,11 +230,7 @@ impl<'a> Exploration<'a> {
 
     /// The views that showed any part of it, or ran it.
     pub(super) fn seen_in<'s>(&'s self, edit: &'s Edit) -> Vec<&'s Entry> {
-        let has_it = |it: &&Entry| {
-            let survey = &it.looked.survey;
-            edit.code.as_ref().is_some_and(|code| survey.ran.contains(&code.place))
-                || edit.file.as_ref().is_some_and(|file| survey.files.contains(file))
-        };
+        let has_it = |it: &&Entry| edit.is_used_in(&it.looked.survey);
         self.entries
             .iter()
             .filter(has_it)
@@ -245,8 +241,7 @@ impl<'a> Exploration<'a> {
 
 impl Entry {
     pub fn is_on_a_page_of(&self, edit: &Edit) -> bool {
-        edit.pages.is_empty()
-            || self.looked.survey.files.iter().any(|file| edit.pages.contains(file.as_str()))
+        edit.may_be_in(&self.looked.survey)
     }
 
     /// Whether a visitor could go on from here, and both builds be compared.

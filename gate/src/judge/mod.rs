@@ -1,7 +1,6 @@
 //! What was seen in, verdicts out. Nothing here does I/O.
 
 mod certify;
-mod change;
 pub mod check;
 mod class;
 pub mod distribution;
@@ -20,7 +19,6 @@ mod tile;
 pub mod view;
 
 pub use certify::{Certificate, Loads, certify};
-pub use change::change;
 pub use class::{Allowance, breaches};
 pub use local::local;
 pub use pairing::{Paired, pair, pair_unscored};

@@ -14,6 +14,13 @@ pub struct Paired {
     pub shots: [Option<Shot>; 2],
 }
 
+impl Paired {
+    /// Whether it is the joined picture of the page, or a part of that, rather than another screen.
+    pub fn is_part_of_page(&self) -> bool {
+        self.role == Role::Page && (self.row.name == "page" || self.row.name.starts_with("page part "))
+    }
+}
+
 type Pair<T> = [Option<T>; 2];
 
 /// Pairs by each test in turn, in order among those that pass it. What is left over stands alone.

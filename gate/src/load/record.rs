@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use ground_gate_reports::{Gap, Problem, Wait};
+use ground_gate_server::Answers;
 
 use super::fault::Fault;
 use super::milestones::Visit;
@@ -31,6 +32,8 @@ pub struct LoadRecord {
     pub refused: BTreeSet<Refused>,
     /// The paths of the site that it asked for.
     pub requested: BTreeSet<String>,
+    /// Each request that reached the build, and each that a cache answered.
+    pub answers: Answers,
     /// For an added view, a checksum of what its input did to the elements.
     pub effects: Option<blake3::Hash>,
     /// For a side that has a lookout.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ground_gate_scenes::{Network, Serve};
-use ground_gate_server::{ORIGIN, Server, Site};
+use ground_gate_server::{Answers, ORIGIN, Server, Site};
 
 use super::shader_values::Scaling;
 use super::survey::Lookout;
@@ -42,6 +42,17 @@ impl Side {
         let (_, megabits, ms) = network.figures();
         let server = Server::start_throttled(self.site.clone(), megabits, Duration::from_millis(ms)).await?;
         Ok(Self { server: server.into(), ..self.clone() })
+    }
+
+    /// Whether it gives each of a load's requests the answer that it got.
+    pub fn answers_as_in(&self, answers: &Answers) -> bool {
+        !answers.is_empty()
+            && answers.iter().all(|(path, answer)| self.server.routes().answer_to(path) == *answer)
+    }
+
+    /// What the server is asked for, given a path from the site's root.
+    pub fn url_path(&self, path: &str) -> Option<String> {
+        Some(url::Url::parse(&self.url(path)).ok()?.path().into())
     }
 
     pub fn url(&self, path: &str) -> String {

@@ -32,6 +32,8 @@ pub struct PageElement {
     pub label: String,
     /// Its own, and not its children's.
     pub text: String,
+    /// What its attributes call it, as `alt` does.
+    pub called: String,
     /// With nothing scrolled. `None` if it is not laid out.
     pub place: Option<Rect>,
     /// It moves with something other than the document, so its place does not say where it is in a screenshot.

@@ -119,6 +119,8 @@ pub enum Keep<'a> {
     Everything,
     /// Only the checksums of judged buffers.
     Checksums,
+    /// The checksums of judged buffers, and the pixels of passes.
+    Passes,
     /// The pixels of these buffers.
     Named(&'a [&'a str]),
 }
@@ -129,9 +131,14 @@ impl Keep<'_> {
         !matches!(self, Self::Named(_))
     }
 
+    /// Whether the pixels of a buffer that is read are kept.
+    pub fn keeps(self, role: Role) -> bool {
+        self != Self::Checksums && (role == Role::Pass) == (self == Self::Passes)
+    }
+
     pub fn reads(self, name: &str, role: Role, canvas: Option<&Canvas>) -> bool {
         match self {
-            Self::Everything => canvas.is_none_or(Canvas::is_judged),
+            Self::Everything | Self::Passes => canvas.is_none_or(Canvas::is_judged),
             Self::Checksums => role != Role::Pass && canvas.is_none_or(Canvas::is_judged),
             Self::Named(names) => role != Role::Pass && names.contains(&name),
         }

@@ -1,9 +1,11 @@
 //! The pages of a run's builds: which there are, and which were added, removed or lead elsewhere.
 
 mod broken;
+mod edited;
 mod find;
 mod links;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -40,6 +42,8 @@ pub struct Pages {
     linked_from: BTreeMap<String, Vec<String>>,
     /// By the canonical URL of the page that has them.
     broken_links: BTreeMap<String, BTreeSet<String>>,
+    /// Those whose content changed the most, until a view has shown it.
+    edited: RefCell<BTreeSet<String>>,
 }
 
 impl Pages {
@@ -54,6 +58,9 @@ impl Pages {
             ..Self::default()
         };
         let dead = pages.pair_moved();
+        if committed != base {
+            pages.edited = edited::most_edited([&pages.committed, &pages.base]).into();
+        }
         let kept = BTreeSet::from_iter(pages.candidate.keys().map(|url| links::canonical(url)));
         let gone = &BTreeSet::from_iter(pages.urls().into_iter().map(links::canonical)) - &kept;
         if !gone.is_empty() || !dead.is_empty() {
@@ -145,6 +152,11 @@ impl Pages {
     pub fn urls(&self) -> Vec<&str> {
         let all = [&self.committed, &self.base, &self.candidate].into_iter().flat_map(Files::keys);
         Vec::from_iter(BTreeSet::from_iter(all.map(String::as_str)))
+    }
+
+    /// Whether the page's edited content is yet to be shown. It then counts as shown.
+    pub fn take_if_edited(&self, url: &str) -> bool {
+        self.edited.borrow_mut().remove(url)
     }
 
     pub fn is_new(&self, url: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use png::Compression;
 use rayon::prelude::*;
 
 use super::tone::Tone;
@@ -105,6 +106,11 @@ impl Canvas {
     }
 
     pub fn encode(&self) -> Result<Vec<u8>> {
-        super::png::encode_rgb(self.width as u32, self.height as u32, &self.pixels)
+        super::png::encode_rgb(self.width as u32, self.height as u32, &self.pixels, Compression::Fast)
+    }
+
+    /// Slower, and a third of the size for a screenshot.
+    pub fn encode_small(&self) -> Result<Vec<u8>> {
+        super::png::encode_rgb(self.width as u32, self.height as u32, &self.pixels, Compression::Balanced)
     }
 }

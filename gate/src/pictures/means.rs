@@ -59,6 +59,6 @@ pub fn write_means(dir: &Path, stem: &str, [base, cand]: [&Buffer; 2], moved: &[
         labelled(&map(base, tone, moved, scale), key),
     ];
     let own = [map(base, tone, moved, Scale::ONE), Canvas::grid(&panels.each_ref(), 3)];
-    let pictures = super::write_files(dir, stem, [Some(base), Some(cand)], false, Some(&own))?;
+    let pictures = super::write_files(dir, stem, [Some(base), Some(cand)], super::Kind::Means(&own))?;
     Ok(Pictures { of_means: true, ..pictures })
 }

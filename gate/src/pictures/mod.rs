@@ -1,6 +1,7 @@
 //! Picture files: reading PNG, EXR and PPM, and writing what a reviewer looks at when a buffer differs.
 
 mod canvas;
+pub mod close_up;
 mod exr;
 mod files;
 mod label;
@@ -75,37 +76,60 @@ pub fn write_difference(
     cand: Option<&Buffer>,
     pick: bool,
 ) -> Result<Pictures> {
-    write_files(report_dir, stem, [base, cand], pick, None)
+    write_files(report_dir, stem, [base, cand], if pick { Kind::Ids } else { Kind::Light })
 }
 
-/// `own` takes the place of the heatmap and the contact sheet.
+/// The same with no contact sheet, since a screenshot has close-ups. Only a faint change needs more than the pictures
+/// and the heatmap to be seen.
+pub fn write_screenshots(
+    report_dir: &Path,
+    stem: &str,
+    sides: [Option<&Buffer>; 2],
+    is_faint: bool,
+) -> Result<Pictures> {
+    write_files(report_dir, stem, sides, Kind::Screenshot { is_faint })
+}
+
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    Light,
+    Ids,
+    Screenshot {
+        is_faint: bool,
+    },
+    /// With what takes the place of the heatmap and the contact sheet.
+    Means(&'a [Canvas; 2]),
+}
+
 fn write_files(
     report_dir: &Path,
     stem: &str,
     [base, cand]: [Option<&Buffer>; 2],
-    pick: bool,
-    own: Option<&[Canvas; 2]>,
+    kind: Kind,
 ) -> Result<Pictures> {
     type Encoder<'a> = &'a (dyn Fn(&str) -> Option<Result<Vec<u8>>> + Sync);
     let [base, cand] = [base, cand].map(|side| side.filter(|buffer| buffer.pixels() > 0));
+    let (pick, has_samples) =
+        (matches!(kind, Kind::Ids), !matches!(kind, Kind::Screenshot { is_faint: false }));
     let marks = base.zip(cand).and_then(|(base, cand)| judge::marks(base, cand, pick));
     let (tone, any) = (Tone::new(&[base, cand], pick), base.or(cand));
     let script = |path: &str| raw_script(path, base.map(raw), cand.map(raw)).into_bytes();
     let mut pictures = Pictures::default();
     let files: [(_, _, Encoder); 7] = [
-        (&mut pictures.base, "base.png", &|_| Some(viewable(base?, tone))),
-        (&mut pictures.candidate, "candidate.png", &|_| Some(viewable(cand?, tone))),
-        (&mut pictures.heatmap, "heatmap.png", &|_| match own {
-            Some([map, _]) => Some(map.encode()),
-            None => Some(heatmap(marks.as_ref()?, base?)),
+        (&mut pictures.base, "base.png", &|_| Some(viewable(base?, tone, kind))),
+        (&mut pictures.candidate, "candidate.png", &|_| Some(viewable(cand?, tone, kind))),
+        (&mut pictures.heatmap, "heatmap.png", &|_| match kind {
+            Kind::Means([map, _]) => Some(map.encode()),
+            _ => Some(heatmap(marks.as_ref()?, base?)),
         }),
-        (&mut pictures.sheet, "sheet.png", &|_| match own {
-            Some([_, sheet]) => Some(sheet.encode()),
-            None => any.map(|_| sheet::contact_sheet([base, cand], marks.as_deref(), tone).encode()),
+        (&mut pictures.sheet, "sheet.png", &|_| match kind {
+            Kind::Means([_, sheet]) => Some(sheet.encode()),
+            Kind::Screenshot { .. } => None,
+            _ => any.map(|_| sheet::contact_sheet([base, cand], marks.as_deref(), tone).encode()),
         }),
         (&mut pictures.base_exr, "base.exr", &|_| exr::encode(base?)),
         (&mut pictures.candidate_exr, "candidate.exr", &|_| exr::encode(cand?)),
-        (&mut pictures.raw, "raw.js", &|path| any.map(|_| Ok(script(path)))),
+        (&mut pictures.raw, "raw.js", &|path| any.filter(|_| has_samples).map(|_| Ok(script(path)))),
     ];
     let write = |name: String, bytes: Result<Vec<u8>>| {
         save(&report_dir.join(&name), &bytes.with_context(|| format!("cannot encode {name}"))?)?;
@@ -117,15 +141,20 @@ fn write_files(
         anyhow::Ok(())
     })?;
     // Last and alone, so that it adds nothing to the peak of memory.
-    if let (Some(base), Some(cand), Some(marks), Tone::Light { .. }) = (base, cand, marks, tone) {
+    if let (Some(base), Some(cand), Some(marks), Tone::Light { .. }, true) =
+        (base, cand, marks, tone, has_samples)
+    {
         pictures.signed = Some(write(format!("{stem}-signed.png"), signed::encode(base, cand, marks))?);
     }
     Ok(pictures)
 }
 
 /// An 8-bit picture exactly as it is; any other as the contact sheet shows it.
-fn viewable(buffer: &Buffer, tone: Tone) -> Result<Vec<u8>> {
+fn viewable(buffer: &Buffer, tone: Tone, kind: Kind) -> Result<Vec<u8>> {
     match (&buffer.samples, tone) {
+        _ if matches!(kind, Kind::Screenshot { .. }) => {
+            Canvas::of(buffer, Tone::Light { gain: 1.0 }, Scale::ONE).encode_small()
+        }
         (Samples::U8(samples), Tone::Light { .. }) => png::encode_rgba(buffer.width, buffer.height, samples),
         _ => Canvas::of(buffer, tone, Scale::ONE).encode(),
     }

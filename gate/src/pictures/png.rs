@@ -5,7 +5,9 @@
 use std::io::{BufRead, Cursor, Seek};
 
 use anyhow::{Context, Result, ensure};
-use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Filter, Reader, Transformations};
+use png::{
+    BitDepth, ColorType, Compression, Decoder, DeflateCompression, Encoder, Filter, Reader, Transformations,
+};
 
 use super::files::check_size;
 use crate::load::{Buffer, Samples};
@@ -70,8 +72,16 @@ pub fn encode_rgba(width: u32, height: u32, samples: &[u8]) -> Result<Vec<u8>> {
     encode(width, height, samples, |encoder| encoder.set_color(ColorType::Rgba))
 }
 
-pub(super) fn encode_rgb(width: u32, height: u32, pixels: &[[u8; 3]]) -> Result<Vec<u8>> {
-    encode(width, height, pixels.as_flattened(), |encoder| encoder.set_color(ColorType::Rgb))
+pub(super) fn encode_rgb(
+    width: u32,
+    height: u32,
+    pixels: &[[u8; 3]],
+    compression: Compression,
+) -> Result<Vec<u8>> {
+    encode(width, height, pixels.as_flattened(), |encoder| {
+        encoder.set_color(ColorType::Rgb);
+        encoder.set_compression(compression);
+    })
 }
 
 pub(super) fn encode_indexed(
@@ -83,6 +93,7 @@ pub(super) fn encode_indexed(
     encode(width, height, &indices, |encoder| {
         encoder.set_color(ColorType::Indexed);
         encoder.set_palette(palette.as_flattened().to_vec());
+        encoder.set_deflate_compression(DeflateCompression::Level(2));
         encoder.set_filter(Filter::NoFilter);
     })
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::canvas::Canvas;
 use crate::judge::Mark;
 use crate::load::Buffer;
 
@@ -16,9 +17,21 @@ const FAINTEST: f64 = 0.15;
 /// The differing pixels that the scale is chosen from.
 const PROBES: usize = 1 << 14;
 
-/// A PNG with a pixel for each of the buffers'. The colour is full from the 99th percentile of the differences,
-/// so that neither a tiny change nor a few huge ones leave it black. It is drawn in the memory of `marks`.
+/// A PNG with a pixel for each of the buffers'.
 pub(super) fn encode(base: &Buffer, cand: &Buffer, marks: Vec<Mark>) -> Result<Vec<u8>> {
+    let (indices, palette) = shaded(base, cand, marks);
+    super::png::encode_indexed(base.width, base.height, indices, &palette)
+}
+
+pub(super) fn canvas(base: &Buffer, cand: &Buffer, marks: Vec<Mark>) -> Canvas {
+    let (indices, palette) = shaded(base, cand, marks);
+    let pixels = indices.into_iter().map(|index| palette[usize::from(index)]).collect();
+    Canvas { width: base.width as usize, height: base.height as usize, pixels }
+}
+
+/// Indices and their palette. The colour is full from the 99th percentile of the differences, so that neither a tiny
+/// change nor a few huge ones leave it black. It is drawn in the memory of `marks`.
+fn shaded(base: &Buffer, cand: &Buffer, marks: Vec<Mark>) -> (Vec<u8>, Vec<[u8; 3]>) {
     let full = full_scale(base, cand, &marks);
     let mut indices: Vec<u8> = marks.into_iter().map(|mark| u8::from(mark != Mark::Same)).collect();
     indices.par_iter_mut().enumerate().filter(|(_, differs)| **differs == 1).for_each(|(at, index)| {
@@ -35,7 +48,7 @@ pub(super) fn encode(base: &Buffer, cand: &Buffer, marks: Vec<Mark>) -> Result<V
         (0..SHADES).map(move |shade| colour.map(|full| (f64::from(full) * strength(shade)).round() as u8))
     };
     let palette = [[0; 3]].into_iter().chain(shades(BRIGHTER)).chain(shades(DARKER)).chain([NOT_FINITE]);
-    super::png::encode_indexed(base.width, base.height, indices, &Vec::from_iter(palette))
+    (indices, palette.collect())
 }
 
 fn full_scale(base: &Buffer, cand: &Buffer, marks: &[Mark]) -> f64 {

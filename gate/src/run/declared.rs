@@ -6,13 +6,12 @@ use anyhow::Result;
 use ground_gate_reports::{Verdict, ViewRow};
 use ground_gate_scenes::{View, ViewName};
 
-use super::drive::{Against, Drive};
+use super::drive::{Against, Drive, Loading};
 use super::part::{ORDERS_APART, Part};
 use super::sites::Reference;
-use crate::browser::Fleet;
 use crate::build::{BuildFailed, Key, Source};
 use crate::judge::view;
-use crate::load::Loader;
+use crate::suites::exact::Builds;
 
 pub fn is_named(row: &ViewRow, name: &ViewName) -> bool {
     name.is_any_of(&[&row.case, &row.name], row.page.as_ref().map(|page| page.url.as_str()))
@@ -30,7 +29,7 @@ impl Drive<'_> {
     pub(super) async fn hold_to_declarations(
         &self,
         part: &Part,
-        loader: &Loader<'_, Fleet>,
+        loading: Loading<'_>,
         views: &[View],
         rows: &mut [ViewRow],
     ) -> Result<()> {
@@ -65,8 +64,7 @@ impl Drive<'_> {
             groups.entry(declaring).or_default().push(Unproven { row, view, since: None });
         }
 
-        let mut first_order =
-            part.plan.exact.first().map_or(0, |view| view.order / ORDERS_APART * ORDERS_APART);
+        let mut first_order = part.first_order();
         for (declaring, mut unproven) in groups {
             let declaring = Vec::from_iter(declaring.into_iter().map(|at| trailers[at]));
             let (mut tried, mut failure) = (Vec::<Source>::new(), None);
@@ -81,7 +79,7 @@ impl Drive<'_> {
                     unproven.clear();
                 } else if tried.iter().all(|earlier| !earlier.has_files_of(&source)) {
                     first_order += 2 * ORDERS_APART;
-                    match self.prove(part, loader, [&source, cand], first_order, &mut unproven).await {
+                    match self.prove(part, loading, [&source, cand], first_order, &mut unproven).await {
                         Err(error) if error.is::<BuildFailed>() => failure = Some(error),
                         outcome => outcome?,
                     }
@@ -108,7 +106,7 @@ impl Drive<'_> {
     async fn prove(
         &self,
         part: &Part,
-        loader: &Loader<'_, Fleet>,
+        (loader, memory): Loading<'_>,
         [source, cand]: [&Source; 2],
         first_order: usize,
         unproven: &mut Vec<Unproven<'_>>,
@@ -127,9 +125,10 @@ impl Drive<'_> {
         );
         views.dedup_by_key(|view| view.order);
         let policy = &part.policy.with_nothing_intended();
-        let against =
-            Against { reference: &reference, pages: &pages, policy, lookout: None, name: "since declared" };
-        let outcome = self.exact(part, loader, against, &views).await?;
+        let against = Against { reference: &reference, pages: &pages, edits: None };
+        let take =
+            async |builds: Builds<'_>| self.exact("since declared", (loader, policy), builds, &views).await;
+        let outcome = self.with_builds(part, memory, against, take).await?;
         let mut rows = BTreeMap::from_iter(outcome.rows.into_iter().map(|row| (row.name.clone(), row)));
         unproven.retain_mut(|it| {
             let Some(row) = rows.remove(&it.row.name) else { return true };

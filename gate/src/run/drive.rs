@@ -1,7 +1,6 @@
 //! Takes the builds through the suites, under one config.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Result;
 use ground_gate_reports::Report;
@@ -13,17 +12,16 @@ use super::part::Part;
 use super::renderer::loader;
 use super::request::Flags;
 use super::sites::{Reference, Sites};
-use super::{Request, machine};
+use super::{Request, machine, scrub};
 use crate::browser::Fleet;
 use crate::build::Trailers;
 use crate::edits::Edits;
 use crate::events::Event;
 use crate::judge::Policy;
-use crate::load::{Loader, Lookout, Side, hosted};
+use crate::load::{Loader, Side, hosted};
 use crate::pages::Pages;
-use crate::suites::checks::{self, Observations, Subject};
-use crate::suites::exact::memory::{self, Memory, Setting};
-use crate::suites::exact::{self, Builds, Outcome, Sides};
+use crate::suites::exact::{self, Builds, Leads, Outcome, Sides};
+use crate::suites::memory::{self, Memory, Setting};
 use crate::suites::perf;
 
 pub(super) struct Drive<'a> {
@@ -32,23 +30,24 @@ pub(super) struct Drive<'a> {
     pub configs: &'a Configs<'a>,
     pub trailers: &'a Trailers,
     pub sites: &'a Sites,
+    pub has_same_builds: bool,
 }
+
+/// What takes loads, and what may stand in for them.
+pub(super) type Loading<'a> = (&'a Loader<'a, Fleet>, Option<&'a Memory<'a>>);
 
 /// What the exact suite compares the candidate with.
 pub(super) struct Against<'a> {
     pub reference: &'a Reference,
     pub pages: &'a Pages,
-    pub policy: &'a Policy,
     /// What the candidate's loads look out for.
-    pub lookout: Option<Arc<Lookout>>,
-    /// For the progress lines.
-    pub name: &'a str,
+    pub edits: Option<&'a Edits>,
 }
 
 impl Drive<'_> {
     /// The rows of one part. `fleet` is `None` if it needs no browser.
     pub async fn judge(&self, part: &mut Part, fleet: Option<Fleet>) -> Result<Report> {
-        let Builder { project, report_dir, events, .. } = *self.builder;
+        let Builder { project, events, .. } = *self.builder;
         if fleet.as_ref().is_some_and(|fleet| fleet.graphics.is_software()) {
             part.plan.shrink(&part.config.software);
         }
@@ -57,18 +56,38 @@ impl Drive<'_> {
         let fleet = loader.as_ref().map(|loader| &loader.backend);
         let mut report =
             Report { machine: machine(fleet), options: part.policy.options.clone(), ..Report::default() };
-        let seen = match &loader {
-            Some(loader) => self.in_browser(part, loader, &mut report).await?,
-            None => vec![Observations::default(), Observations::default()],
+        let secrets = project.secrets();
+        let is_public = |text: &str| scrub::is_public(text, &secrets);
+        // The run is the same without it, only slower.
+        let forgo = |error: anyhow::Error| events(Event::Note(&format!("Nothing is remembered: {error:#}")));
+        let open = |fleet: &Fleet| {
+            let mut memory = Memory::new(
+                memory::folder()?,
+                &part.config.serve,
+                &Setting::here(fleet.identity())?,
+                &is_public,
+            );
+            memory.has_same_builds = self.has_same_builds;
+            anyhow::Ok(memory)
         };
-        let sides = [(&self.sites.base.site, &seen[0]), (&self.sites.cand, &seen[1])];
-        let [old, new] = sides.map(|(site, seen)| Subject { tree: project.tree(site), seen });
-        let (planned, graphics) = (&part.plan.checks, fleet.map(|fleet| &fleet.graphics));
-        report.checks = checks::judge(project.root(), planned, [&old, &new], graphics)?;
-        checks::oracle::illustrate(planned, &mut report.checks, new.seen, [project.root(), report_dir])?;
-        events(Event::Began { stage: "checks", items: report.checks.len() });
-        report.checks.iter().for_each(|row| events(Event::Done { item: &row.name, verdict: row.verdict }));
+        let memory =
+            fleet.filter(|_| !self.request.flags.fresh).and_then(|fleet| open(fleet).map_err(forgo).ok());
+        if let Some(loader) = &loader {
+            self.compare(part, (loader, memory.as_ref()), &mut report).await?;
+        }
+        report.checks = self.check(part, loader.as_ref(), memory.as_ref()).await?;
+        if let Some(loader) = &loader {
+            self.time(part, loader, &mut report).await?;
+            report.blocked = loader.blocked.take().into_iter().collect();
+        }
+        memory.and_then(|memory| memory.error.take()).into_iter().for_each(forgo);
         self.request.browsing.note_software_webgpu(&part.config, &mut report);
+        self.request
+            .kept
+            .as_ref()
+            .zip(loader)
+            .into_iter()
+            .for_each(|(kept, loader)| kept.keep(loader.backend));
         Ok(report)
     }
 
@@ -76,89 +95,79 @@ impl Drive<'_> {
         Side::serve(hosted(site, &part.config.serve, self.builder.project.root())).await
     }
 
-    /// Fills in the report's views and perf rows, and gives what the checks need of the base and the candidate.
-    async fn in_browser(
-        &self,
-        part: &Part,
-        loader: &Loader<'_, Fleet>,
-        report: &mut Report,
-    ) -> Result<Vec<Observations>> {
-        let (Sites { base, cand, .. }, plan) = (self.sites, &part.plan);
-        let edits = self.find_edits(part).await?;
-        let lookout = edits.as_ref().and_then(Edits::lookout);
-        let against =
-            Against { reference: base, pages: &part.pages, policy: &part.policy, lookout, name: "exact" };
-        let (mut exact, mut views) =
-            (self.exact(part, loader, against, &plan.exact).await?, plan.exact.clone());
-        if let Some(edits) = &edits {
-            views.extend(self.follow((part, loader), edits, &mut exact, report).await?);
-        }
+    /// Fills in the report's views and edits.
+    async fn compare(&self, part: &Part, (loader, memory): Loading<'_>, report: &mut Report) -> Result<()> {
+        let (Sites { base, .. }, plan) = (self.sites, &part.plan);
+        let (edits, mut views) = (self.find_edits(part).await?, plan.exact.clone());
+        let against = Against { reference: base, pages: &part.pages, edits: edits.as_ref() };
+        let take = async |builds: Builds<'_>| {
+            let mut outcome = self.exact("exact", (loader, &part.policy), builds, &plan.exact).await?;
+            if let Some(edits) = &edits {
+                views.extend(self.follow((part, loader), (builds, edits), &mut outcome, report).await?);
+            }
+            Ok(outcome)
+        };
+        let exact = self.with_builds(part, memory, against, take).await?;
         (report.views, report.sweeps) = (exact.rows, exact.sweeps);
         let unfinished = |case| {
             format!("{case} had a timer still to fire when it was captured: what follows was not seen.")
         };
         report.not_verified.extend(exact.unfinished.iter().map(unfinished));
         if self.request.flags.intended.is_none() {
-            self.hold_to_declarations(part, loader, &views, &mut report.views).await?;
+            self.hold_to_declarations(part, (loader, memory), &views, &mut report.views).await?;
         }
-        self.excuse_edits(part, report)?;
+        self.excuse_edits(part, report)
+    }
 
-        let (old, new) =
-            (self.serve(part, base.compared()).await?, self.serve(part, &cand.built.site).await?);
-        let seen =
-            checks::observe(loader, &plan.checks, &[("base", &old), ("candidate", &new)], loader.events)
-                .await?;
-        let control = self.serve(part, base.compared()).await?;
+    /// Fills in the report's perf rows.
+    async fn time(&self, part: &Part, loader: &Loader<'_, Fleet>, report: &mut Report) -> Result<()> {
+        let [base, cand] = [self.sites.base.compared(), &self.sites.cand.built.site];
+        let arms =
+            [self.serve(part, base).await?, self.serve(part, cand).await?, self.serve(part, base).await?];
         for suite in
             [Suite::Perf, Suite::Load].into_iter().filter(|&suite| self.request.selection.runs(suite))
         {
-            let outcome = perf::run(loader, &part.policy, suite, &plan.perf, [&old, &new, &control]).await?;
+            let how = (suite, self.request.flags.fresh);
+            let outcome = perf::run(loader, &part.policy, how, &part.plan.perf, arms.each_ref()).await?;
             report.perf.extend(outcome.rows);
             report.warnings.extend(outcome.warnings);
         }
-        report.blocked = loader.blocked.take().into_iter().collect();
-        Ok(seen)
+        Ok(())
     }
 
-    /// Compares `views` of the candidate.
+    /// Compares `views` of the candidate. `stage` is for the progress lines.
     pub async fn exact(
         &self,
-        part: &Part,
-        loader: &Loader<'_, Fleet>,
-        against: Against<'_>,
+        stage: &str,
+        (loader, policy): (&Loader<'_, Fleet>, &Policy),
+        builds: Builds<'_>,
         views: &[View],
     ) -> Result<Outcome> {
-        let Against { reference, pages, policy, lookout, name } = against;
         (loader.events)(Event::Began {
-            stage: name,
+            stage,
             items: views.iter().map(|view| view.case.poses().len()).sum(),
         });
+        exact::run(loader, policy, views, builds, self.builder.report_dir).await
+    }
+
+    /// Serves the builds for as long as `work` takes.
+    pub async fn with_builds<T>(
+        &self,
+        part: &Part,
+        memory: Option<&Memory<'_>>,
+        Against { reference, pages, edits }: Against<'_>,
+        work: impl AsyncFnOnce(Builds<'_>) -> Result<T>,
+    ) -> Result<T> {
         let base = &self.serve(part, reference.compared()).await?;
-        let cand = &Side { lookout, ..self.serve(part, &self.sites.cand.built.site).await? };
+        let cand = &Side {
+            lookout: edits.and_then(Edits::lookout),
+            ..self.serve(part, &self.sites.cand.built.site).await?
+        };
         let committed = match reference.committed() {
             Some(site) => Some(self.serve(part, site).await?),
             None => None,
         };
-        let open = || {
-            let setting = Setting::here(loader.backend.identity())?;
-            let open = |served: &Side| Memory::open(memory::folder()?, &served.site, &setting);
-            anyhow::Ok([open(base)?, open(cand)?])
-        };
-        // The run is the same without them, only slower.
-        let forgo =
-            |error: anyhow::Error| (loader.events)(Event::Note(&format!("Nothing is remembered: {error:#}")));
-        let memories =
-            (!self.request.flags.fresh && !views.is_empty()).then(|| open().map_err(forgo).ok()).flatten();
-
-        let builds = Builds {
-            sides: Sides { base, cand },
-            committed: committed.as_ref(),
-            pages,
-            memories: memories.as_ref(),
-            is_wanted: None,
-        };
-        let outcome = exact::run(loader, policy, views, builds, self.builder.report_dir).await?;
-        memories.iter().flatten().try_for_each(Memory::save).unwrap_or_else(forgo);
-        Ok(outcome)
+        let (leads, plain) = (edits.map(Leads::new), Builds::plain(Sides { base, cand }, pages));
+        work(Builds { committed: committed.as_ref(), memory, leads: leads.as_ref(), ..plain }).await
     }
 }

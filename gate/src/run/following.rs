@@ -13,9 +13,14 @@ use crate::browser::Fleet;
 use crate::build::Key;
 use crate::edits::{self, Edits};
 use crate::explore::MOST_VIEWS;
-use crate::load::{Loader, Side, hosted};
+use crate::load::{Loader, hosted};
 use crate::pages::LinkTest;
-use crate::suites::exact::{Follow, Followed, Outcome, Sides};
+use crate::suites::exact::{Builds, Follow, Followed, Outcome};
+
+/// Whether `name` is that of a view, of one of its poses, or of a view that was added to it.
+fn is_of(name: &str, view: &str) -> bool {
+    name.strip_prefix(view).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+}
 
 /// Whether a declaration names an edit, or a view that has it.
 pub fn is_edit_named(edit: &Edit, name: &ViewName, report: &Report) -> bool {
@@ -23,12 +28,12 @@ pub fn is_edit_named(edit: &Edit, name: &ViewName, report: &Report) -> bool {
         || report
             .views
             .iter()
-            .any(|row| is_named(row, name) && edit.views.iter().any(|view| row.name.starts_with(view)))
+            .any(|row| is_named(row, name) && edit.views.iter().any(|view| is_of(&row.name, view)))
 }
 
 /// Views that are selected by their own names are run alone.
 fn is_explored(part: &Part) -> bool {
-    let is_of_a_view = |name: &String| part.plan.exact.iter().any(|view| name.starts_with(&view.name));
+    let is_of_a_view = |name: &String| part.plan.exact.iter().any(|view| is_of(name, &view.name));
     !part.plan.exact.is_empty() && !part.policy.options.only.iter().any(is_of_a_view)
 }
 
@@ -47,22 +52,20 @@ impl Drive<'_> {
     pub(super) async fn follow(
         &self,
         (part, loader): (&Part, &Loader<'_, Fleet>),
-        edits: &Edits,
+        (builds, edits): (Builds<'_>, &Edits),
         outcome: &mut Outcome,
         report: &mut Report,
     ) -> Result<Vec<View>> {
-        let base = &self.serve(part, self.sites.base.compared()).await?;
-        let cand = &Side { lookout: edits.lookout(), ..self.serve(part, &self.sites.cand.built.site).await? };
         let (options, views) = (&part.policy.options, &part.plan.exact);
         // No two shards give their pictures one name.
-        let own_part = views.first().map_or(0, |view| view.order / ORDERS_APART * ORDERS_APART);
-        let first_order = own_part + ORDERS_APART / 2 + options.shard.map_or(0, |it| it.index * MOST_VIEWS);
+        let first_order =
+            part.first_order() + ORDERS_APART / 2 + options.shard.map_or(0, |it| it.index * MOST_VIEWS);
         let follow = Follow {
             loader,
             policy: &part.policy,
-            sides: Sides { base, cand },
+            builds,
             edits,
-            links: &LinkTest::new(&cand.site, &part.config.serve.routes)?,
+            links: &LinkTest::new(&builds.sides.cand.site, &part.config.serve.routes)?,
             secrets: &self.builder.project.secrets(),
             first_order,
             report_dir: self.builder.report_dir,

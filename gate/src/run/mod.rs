@@ -2,6 +2,7 @@
 
 mod builder;
 mod caveats;
+mod checking;
 mod claims;
 mod config_changes;
 mod configs;
@@ -9,6 +10,7 @@ mod declared;
 mod drive;
 mod fixtures;
 mod following;
+mod kept;
 mod options;
 mod part;
 mod project;
@@ -16,6 +18,7 @@ mod renderer;
 mod request;
 mod scrub;
 mod sites;
+mod sources;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -29,6 +32,7 @@ use drive::Drive;
 pub use following::{declare_edits, is_edit_named};
 use ground_gate_reports::{Options, Report, SCHEMA, Shard, Verdict};
 use ground_gate_scenes::{Config, Plan, Selection};
+pub use kept::Kept;
 pub use options::{limits, parsed};
 use part::Part;
 pub use project::{Origin, Place, Project, Site};
@@ -84,16 +88,20 @@ async fn attempt(
 
     let sides = [(&request.base, &base, &configs.recipes[0]), (&request.cand, &cand, &configs.recipes[1])];
     let orders = sides.map(|(origin, source, recipe)| Order { origin, source: source.as_ref(), recipe });
-    let batch = request
-        .search
-        .as_ref()
-        .map_or_else(|| batch_for(project, &orders, resume), |it| Ok(it.batch.clone()))?;
+    let batch = match (&request.search, &request.kept) {
+        (Some(search), _) => search.batch.clone(),
+        (_, Some(kept)) if resume => kept.batch(project)?,
+        _ => batch_for(project, &orders, resume)?,
+    };
     let builder = Builder { project, batch, report_dir, events };
     let start = async |config: &Config, plan: Plan| {
         if plan.views().next().is_none() {
             return Ok(None);
         }
-        request.browsing.start(project.root(), config, &plan, events).await.map(Some)
+        match request.kept.as_ref().and_then(|kept| kept.take_fleet(project, config)) {
+            Some(fleet) => Ok(Some(fleet)),
+            None => request.browsing.start(project.root(), config, &plan, events).await.map(Some),
+        }
     };
     events(Event::Began { stage: "build", items: 2 });
     let (sites, fleet) =
@@ -129,7 +137,14 @@ async fn attempt(
         Plan::keep_shard([&mut own].into_iter().chain(&mut held).map(|part| &mut part.plan), index, count);
     }
 
-    let drive = Drive { request, builder: &builder, configs: &configs, trailers: &trailers, sites: &sites };
+    let drive = Drive {
+        request,
+        builder: &builder,
+        configs: &configs,
+        trailers: &trailers,
+        sites: &sites,
+        has_same_builds: same_builds,
+    };
     let mut report = drive.judge(&mut own, fleet).await?;
     not_verified.extend(caveats::shrunk_sizes(&own.config).filter(|_| report.machine.software));
     report.not_verified.splice(..0, not_verified);
@@ -143,6 +158,12 @@ async fn attempt(
         let judged =
             judged.await.context("cannot judge by the base's config (`Gate-Config-Change: true` skips it)");
         part::fold_in(&mut report, judged?);
+    }
+    if let Some(commits) = commits
+        && let Err(error) =
+            sources::add(project.repo()?, commits.into(), &configs.content(), &mut report.views)
+    {
+        events(Event::Note(&format!("No source lines are given: {error:#}")));
     }
     let verdict = report.overall();
     if let Some(to) = request.flags.save_site.as_ref().filter(|_| verdict == Verdict::Pass) {

@@ -29,6 +29,10 @@ impl Part {
         Ok(Self { policy: Policy::new(options, &config), config, pages, plan: Plan::default() })
     }
 
+    pub fn first_order(&self) -> usize {
+        self.plan.exact.first().map_or(0, |view| view.order / ORDERS_APART * ORDERS_APART)
+    }
+
     fn knows(&self, name: &str) -> bool {
         let everything =
             Selection { only: vec![name.into()], suites: Suite::ALL.into(), ..Selection::default() };

@@ -1,10 +1,12 @@
 //! What the user asks of a run.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use ground_gate_reports::{Class, PerfRule, Shard};
 use ground_gate_scenes::Selection;
 
+use super::Kept;
 use super::project::Origin;
 use super::renderer::Browsing;
 use crate::build::{Batch, Source};
@@ -20,6 +22,7 @@ pub struct Request {
     /// Flags that a command to rerun one view must repeat.
     pub rerun_flags: Vec<String>,
     pub search: Option<Search>,
+    pub kept: Option<Rc<Kept>>,
 }
 
 // Where one is `None`, the commits' trailers and then the config decide.

@@ -35,6 +35,11 @@ fn without_queries(text: &str, kept: &BTreeSet<String>) -> String {
     URL.replace_all(&USER.replace_all(text, "://"), replace).into()
 }
 
+/// Whether scrubbing would leave it as it is.
+pub(super) fn is_public(text: &str, secrets: &Secrets) -> bool {
+    secrets.mask(&without_queries(text, &BTreeSet::new())) == text
+}
+
 fn clean(value: &mut Value, scrubbed: &impl Fn(&str) -> String) -> bool {
     let any =
         |values: Vec<&mut Value>| values.into_iter().fold(false, |any, value| clean(value, scrubbed) | any);

@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod exact;
+pub mod memory;
 pub mod perf;
 #[cfg(test)]
 mod tests;

@@ -105,10 +105,9 @@ impl Rig<'_> {
         let everything = mutations.iter().any(|mutation| mutation.only.is_empty());
         let whole = self.plan(&names.filter(|_| !everything).collect::<Vec<_>>())?;
         self.prepare(&whole.exact).await?;
-        let before =
-            checks::observe(&self.loader, &whole.checks, &[("unchanged", &self.served)], self.loader.events)
-                .await?
-                .remove(0);
+        let [before, _] =
+            checks::observe(&self.loader, &whole.checks, (&self.served, None), (self.loader.events, true))
+                .await?;
         let unchanged = Subject { tree: self.project.tree(&self.site), seen: &before };
         let rows = self.check_rows(&whole.checks, &unchanged, &unchanged)?;
         if let Some(row) = rows.iter().find(|row| row.verdict != Verdict::Pass) {
@@ -143,8 +142,7 @@ impl Rig<'_> {
                 reason: row.reasons.into_iter().next().unwrap_or_default(),
             }));
         }
-        let seen =
-            checks::observe(&self.loader, &plan.checks, &[("changed", &served)], &|_| ()).await?.remove(0);
+        let [seen, _] = checks::observe(&self.loader, &plan.checks, (&served, None), (&|_| (), true)).await?;
         let mutated =
             Subject { tree: Tree { site: &mutant.site, ..self.project.tree(&self.site) }, seen: &seen };
         rows.extend(self.check_rows(&plan.checks, unchanged, &mutated)?);

@@ -10,6 +10,7 @@ mod kinds;
 mod ordinary;
 mod perf;
 mod site_map;
+mod skipping;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,7 +9,7 @@ use crate::support::Sandbox;
 const CONFIG: &str = "version = 1\nsoftware.allow = true\n[[case]]\nname = 'site'\nviewports = ['160x90']\n";
 
 /// Each file with its text in the base and in the candidate. An empty text is no file.
-fn site(keys: &str, files: &[(&str, &str, &str)]) -> Sandbox {
+pub fn site(keys: &str, files: &[(&str, &str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, base, cand) in files {
         for (side, text) in [("base", base), ("cand", cand)].into_iter().filter(|(_, text)| !text.is_empty())
@@ -134,39 +134,12 @@ fn pages_that_changed_alike_share_an_entry_and_globs_declare_them() {
     );
     let run = sandbox.run_dists(&["--jobs", "6", "--memory", "1000"]);
     run.exits(1).says("Opening 3 of 6 views at once").says("3 views: 3 failed");
-    run.reports("and 1 more view alike").reports("/a/two");
-    assert_eq!(run.markdown().matches("### FAIL").count(), 2);
+    run.reports("and also on 2 more pages").reports("/a/two");
+    assert_eq!(run.markdown().matches("## FAIL").count(), 2);
     assert_eq!(fs::read_to_string(run.out.join("junit.xml")).unwrap().matches("<failure").count(), 3);
 
     let report = sandbox.run_dists(&["--intended", "a/**", "--only", "/a/t*,b.html"]).report();
     assert_eq!(rows(&report), [("/a/two", Verdict::Pass), ("/b", Verdict::Fail)]);
-}
-
-#[test]
-fn a_base_is_loaded_once_and_no_entry_of_that_memory_gives_a_pass() {
-    let sandbox = site("", &[("index.html", "Old", "Old<!-- edited -->")]);
-    let run = |base: &str, cand: &str, flags: &[&str]| {
-        let view = sandbox.run(&[&["--base-dist", base, "--cand-dist", cand], flags].concat()).view("site");
-        (view.verdict, view.seen.unwrap().base_remembered)
-    };
-    assert_eq!(run("base", "cand", &[]), (Verdict::Pass, false));
-    sandbox.write("next/index.html", "Old<!-- again -->").write("new/index.html", "New");
-    assert_eq!(run("cand", "next", &[]), (Verdict::Pass, true));
-    assert_eq!(run("cand", "next", &["--fresh"]), (Verdict::Pass, false));
-
-    let entries = || {
-        let all = walkdir::WalkDir::new(sandbox.beside("cache/drawn-v1")).min_depth(2);
-        Vec::from_iter(all.into_iter().map(|entry| entry.unwrap().into_path()))
-    };
-    let of_old = entries();
-    assert_eq!(run("base", "new", &[]), (Verdict::Fail, false));
-    // What the changed build drew, in the place of what the base did.
-    let of_new = entries().into_iter().find(|entry| !of_old.contains(entry)).unwrap();
-    of_old.iter().for_each(|entry| assert_eq!(fs::copy(&of_new, entry).unwrap(), 32));
-    assert_eq!(run("base", "new", &[]), (Verdict::Fail, false));
-
-    sandbox.gate(&["cache", "prune", "--all"]).exits(0).says("Forgot");
-    assert!(entries().is_empty());
 }
 
 #[test]

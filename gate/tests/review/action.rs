@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use crate::changed_site;
 use crate::support::{Outcome, Sandbox};
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// Prints its arguments, each in brackets.
 const ECHO: &str = "printf '[%s]' \"$@\"";
 
@@ -174,7 +174,7 @@ fn the_saved_cache_is_the_one_that_the_gate_used_less_its_old_entries() {
     let entries =
         || Vec::from_iter(fs::read_dir(output("cache=")).unwrap().flatten().map(|entry| entry.path()));
     let before = entries();
-    let oldest = fs::File::open(before.iter().find(|path| path.is_dir()).unwrap()).unwrap();
+    let oldest = fs::File::open(before.iter().find(|path| !path.ends_with(".gitignore")).unwrap()).unwrap();
     oldest.set_modified(SystemTime::now() - Duration::from_secs(200_000)).unwrap();
     step(&repo, "prune", &runner).exits(0);
     assert!(before.len() > 1 && entries().len() == before.len() - 1, "{before:?}");

@@ -1,18 +1,23 @@
 //! What a reviewer and a CI job get: reports, shards, and the commands around a run.
 
 mod action;
+mod changes;
 mod commands;
+mod comment;
 mod deployed;
 mod endings;
 mod init;
 mod leaks;
+mod package;
 mod page;
+mod page_sizes;
 mod reviewer;
 mod shards;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
 mod viewer;
+mod watch;
 mod workflow;
 
 use support::Sandbox;

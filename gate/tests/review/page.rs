@@ -12,8 +12,8 @@ use crate::support::Sandbox;
 
 const LONG: &str = "the-catalogue-of-every-product 1280x720@2 webgpu material=glass roughness=0.35";
 const HOSTILE: &str = "it's $(touch ran) `touch ran` <b>[a]*{x}, 1\u{1b}";
-const LOADED: &str = "one('.viewer').ariaBusy === 'false'";
-const PANE: &str = ".panes canvas";
+pub const LOADED: &str = "one('.viewer').ariaBusy === 'false'";
+pub const PANE: &str = ".panes canvas";
 
 /// 64x36, of which the candidate's (40, 9) differs most.
 fn pictures(name: &str) -> [Buffer; 2] {
@@ -35,7 +35,7 @@ fn pictures(name: &str) -> [Buffer; 2] {
     })
 }
 
-fn failed(sandbox: &Sandbox, name: &str, buffers: &[&str]) -> ViewRow {
+pub fn failed(sandbox: &Sandbox, name: &str, buffers: &[&str]) -> ViewRow {
     let buffer = |&name: &&str| {
         let ([base, cand], pick) = (pictures(name), name == "pick");
         let facts = |it: &Buffer| {
@@ -60,6 +60,7 @@ fn failed(sandbox: &Sandbox, name: &str, buffers: &[&str]) -> ViewRow {
     ViewRow {
         name: name.into(),
         verdict: Verdict::Fail,
+        verdict_apart_from_class: Some(Verdict::Pass),
         reasons: vec![format!("The pictures differ, by {}.", ["1.25e-5"; 24].join(" or "))],
         buffers: buffers.iter().map(buffer).collect(),
         rerun: format!("ground-gate run --only {}", shell_words::quote(name)),
@@ -69,6 +70,10 @@ fn failed(sandbox: &Sandbox, name: &str, buffers: &[&str]) -> ViewRow {
 
 /// A report in `sandbox.out()`, with the checks and perf views of the stored one.
 fn report() -> Sandbox {
+    report_with(|_, _| {})
+}
+
+pub fn report_with(change: impl FnOnce(&Sandbox, &mut Report)) -> Sandbox {
     let sandbox = Sandbox::new();
     let mut report: Report =
         serde_json::from_str(include_str!("../../../reports/tests/reports/schema-1.json")).unwrap();
@@ -79,8 +84,22 @@ fn report() -> Sandbox {
     report.views.extend(passes.map(|name| ViewRow { name, verdict: Verdict::Pass, ..ViewRow::default() }));
     report.sweeps.clear();
     report.perf[0].notes.push("The time allowance of 600 s ran out.".into());
+    change(&sandbox, &mut report);
     fs::write(sandbox.out().join("report.html"), html(&report)).unwrap();
     sandbox
+}
+
+/// Rows that changed as `about` did.
+fn report_with_alike(names: &[&str]) -> Sandbox {
+    report_with(|_, report| {
+        let alike = |&name: &&str| ViewRow {
+            name: name.into(),
+            same_as: Some("about".into()),
+            ..report.views[1].clone()
+        };
+        let alike = Vec::from_iter(names.iter().map(alike));
+        report.views.extend(alike);
+    })
 }
 
 /// Changes the entry of this name in the outline that the page holds.
@@ -101,7 +120,11 @@ fn pixel(x: u32, y: u32) -> String {
 fn on_a_phone_numbers_stay_whole_pictures_are_wide_and_a_swipe_scrolls() {
     let sandbox = report();
     let phone = Reviewer::open(&sandbox.out(), 390);
-    phone.clicks("#rows a[href$=home]").sees(LOADED).sees("shows('h2', one('h2').getBoundingClientRect())");
+    phone
+        .clicks("#show-rows")
+        .clicks("#rows a[href$=home]")
+        .sees(LOADED)
+        .sees("shows('h2', one('h2').getBoundingClientRect())");
     phone.presses("b").sees("text('.inspector').includes('0.000012345678')");
     phone.sees(r"boxesOf('main', /\d[\d.]*(e-\d+)?/g).every((lines) => lines.length <= 1)");
     phone.sees("all('.panes canvas').every((it) => it.clientWidth > 350)");
@@ -149,8 +172,7 @@ fn the_viewer_keeps_the_pixel_the_buffer_and_the_exposure() {
 
 #[test]
 fn rows_are_found_by_keyboard_by_what_the_list_shows_and_by_link() {
-    let sandbox = report();
-    edit_entry(&sandbox, "about", |entry| entry["alike"] = json!(["team/<b>ann", "team/bo"]));
+    let sandbox = report_with_alike(&["team/<b>ann", "team/bo"]);
     edit_entry(&sandbox, "post-1", |entry| entry["status"] = json!("added"));
     edit_entry(&sandbox, "post-2", |entry| entry["status"] = json!("removed"));
     edit_entry(&sandbox, "atlas", |entry| entry["buffers"][0]["pictures"] = Value::Null);
@@ -172,8 +194,8 @@ fn rows_are_found_by_keyboard_by_what_the_list_shows_and_by_link() {
     for (words, rows) in [("PASS exact no difference", 79), ("fail perf", 1), ("added", 1), ("team/bo", 1)] {
         desk.filters(words).sees(&format!("count('#rows a') === {rows} + 1"));
     }
-    desk.follows("#exact/team%2Fbo").sees("text('h2').includes('about')");
-    desk.sees("text('.alike').includes('among them team/bo') && text('.alike').includes('team/<b>ann')");
+    desk.follows("#exact/about").sees("text('.alike').includes('team/<b>ann')");
+    desk.clicks(".alike a[href$=bo]").sees("text('h2').includes('team/bo')");
     desk.follows("#exact/post-2").sees("text('h2 .badge') === 'Removed' && count('main input') === 0");
     desk.follows("#exact/atlas").sees("text('main').includes('No pictures were kept of: pick')");
     desk.follows("#exact/gone%2").sees("text('[role=alert]').includes('no row “gone%2”')");
@@ -184,8 +206,7 @@ fn rows_are_found_by_keyboard_by_what_the_list_shows_and_by_link() {
 
 #[test]
 fn the_command_for_the_ticked_views_declares_them_and_nothing_else() {
-    let sandbox = report();
-    edit_entry(&sandbox, "about", |entry| entry["alike"] = json!(["team"]));
+    let sandbox = report_with_alike(&["team"]);
     let desk = Reviewer::open(&sandbox.out(), 1280);
     desk.sees("one('#accept').hidden && count('#rows input') === 5");
     desk.clicks("#tick-all").sees("text('#accept b') === '6 views to accept'");

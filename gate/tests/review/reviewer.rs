@@ -14,6 +14,7 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
 pub const ALT: u8 = 1;
+pub const CTRL: u8 = 2;
 
 pub struct Reviewer {
     browser: Browser,
@@ -131,6 +132,19 @@ impl Reviewer {
         self
     }
 
+    /// Turns the wheel away from the reader, over an element.
+    pub fn turns_wheel(&self, selector: &str, modifiers: u8) -> &Self {
+        let [x, y] = self.place(selector, [0.5; 2]);
+        let turn = json!({ "type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": -100, "modifiers": modifiers });
+        self.call("Input.dispatchMouseEvent", turn);
+        self
+    }
+
+    pub fn reloads(&self) -> &Self {
+        self.runtime.block_on(self.page.reload()).unwrap();
+        self
+    }
+
     /// Draws a finger 120 pixels up from the middle of an element, and gives how far the page scrolled.
     pub fn swipes(&self, selector: &str) -> f64 {
         let [x, y] = self.place(selector, [0.5; 2]);
@@ -147,10 +161,17 @@ impl Reviewer {
 
     /// R, G and B on the screen, at a place in an element.
     pub fn colour(&self, selector: &str, at: [f64; 2]) -> [u8; 3] {
+        self.colours(selector, at, 1)[0]
+    }
+
+    /// Those of so many pixels, from that place to the right.
+    pub fn colours(&self, selector: &str, at: [f64; 2], count: u32) -> Vec<[u8; 3]> {
         let [x, y] = self.place(selector, at);
         let png = self.runtime.block_on(self.page.screenshot(ScreenshotParams::default())).unwrap();
-        let [r, g, b, _] = decode_png(&png).unwrap().pixel(x as u32, y as u32).map(|level| level as u8);
-        [r, g, b]
+        let screen = decode_png(&png).unwrap();
+        let pixels =
+            (0..count).map(|right| screen.pixel(x as u32 + right, y as u32).map(|level| level as u8));
+        pixels.map(|[r, g, b, _]| [r, g, b]).collect()
     }
 
     fn place(&self, selector: &str, at: [f64; 2]) -> [f64; 2] {

@@ -5,7 +5,13 @@ use crate::{failed, fails_on, site};
 #[test]
 fn a_blocking_script_a_larger_texture_and_leaks_fail_by_name() {
     let run = site("wasteful", "").run_dists(&["--suite", "load", "--rounds", "3"]);
-    let row = run.exits(1).reports("is /blocking.js").reports("Candidate's request").report().perf.remove(0);
+    let row = run
+        .exits(1)
+        .reports("Look first at /blocking.js: it is new")
+        .reports("Candidate's request")
+        .report()
+        .perf
+        .remove(0);
     let names = ["requests", "chainDepth", "idleRenders", "gpuMemory", "gpuMemoryGrowth", "heapGrowth"];
     assert!(names.iter().all(|name| failed(&row).contains(name)), "{:?} {:#?}", row.fault, row.reasons);
     let urls = row.load.unwrap().waterfalls.map(|all| all.len());
@@ -46,4 +52,13 @@ fn a_page_that_deletes_what_it_makes_does_not_fail_and_an_error_does() {
         .run_dists(&["--suite", "load"])
         .exits(1)
         .says("planted");
+}
+
+#[test]
+fn a_page_that_gets_the_same_bytes_is_timed_once() {
+    let sandbox = site("steady", "[perf]\nnetwork = 'broadband'");
+    sandbox.write("cand/level.js", sandbox.read("base/level.js")).write("cand/other.txt", "Not asked for");
+    let row =
+        sandbox.run_dists(&["--suite", "load"]).exits(0).reports("timed only once").report().perf.remove(0);
+    assert_eq!(row.counters[0].samples.candidate.len(), 1);
 }

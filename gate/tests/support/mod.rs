@@ -71,7 +71,10 @@ impl Sandbox {
     pub fn isolated(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.dir()).env("GROUND_GATE_CACHE", self.beside("cache"));
-        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GITHUB_STEP_SUMMARY");
+        command
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env_remove("GITHUB_STEP_SUMMARY")
+            .env_remove("GITHUB_ACTIONS");
         for who in ["GIT_AUTHOR", "GIT_COMMITTER"] {
             command.env(format!("{who}_NAME"), "Test").env(format!("{who}_EMAIL"), "test@example.invalid");
         }

@@ -1,20 +1,23 @@
 //! `report.md` and the GitHub job summary: failures first, passes folded, within a pull-request comment's size.
 
+mod changes;
 mod page;
 
+use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::Path;
 
-use page::{Page, Room};
+use changes::changes;
+use page::{Files, Page, Room};
 
 use crate::outline::figures::counted;
 use crate::outline::{Entry, Outline, Status, Suite, Table, Told, check_cells, check_status};
 use crate::text::{clipped, code_block};
 use crate::{CheckRow, Error, Report, Verdict, markdown_text};
 
-/// GitHub's limit on a comment is in characters. Counting bytes keeps within it however they are counted.
-const MAX_BYTES: usize = 65_536;
+/// GitHub's limit on a comment is 65,536 characters. Counting bytes keeps within it however they are counted.
+const MAX_BYTES: usize = 64_500;
 /// `report.html` has them all.
 const MOST_IN_GALLERY: usize = 24;
 const MOST_EDITS: usize = 60;
@@ -35,12 +38,28 @@ const ROOMS: [Room; 10] = [
 
 /// The text of `report.md`.
 pub fn markdown(report: &Report) -> String {
-    fitted(report, true)
+    fitted(report, &Files::Beside)
+}
+
+/// The pictures of a report, in the order in which a comment would show them.
+pub fn pictures_of_comment(report: &Report) -> Vec<String> {
+    let outline = Outline::of(report);
+    let shown = outline.select(|entry| entry.status <= Status::Added);
+    let of_entry = shown.iter().flat_map(|entry| match entry.close_ups.is_empty() {
+        true => Vec::from_iter(entry.sheets().next().map(|(_, sheet)| sheet)),
+        false => entry.close_ups.clone(),
+    });
+    of_entry.chain(outline.sweeps.iter().map(|sweep| sweep.sheet)).map(String::from).collect()
+}
+
+/// The report as a comment, with room left for a line or two. `urls` says where each picture is, by its path.
+pub fn comment(report: &Report, urls: BTreeMap<String, String>) -> String {
+    fitted(report, &Files::At(urls))
 }
 
 /// Appends the report to the file that `$GITHUB_STEP_SUMMARY` names, if it is set.
 pub fn append_job_summary(report: &Report) -> Result<(), Error> {
-    append(|| fitted(report, false))
+    append(|| fitted(report, &Files::At(BTreeMap::new())))
 }
 
 /// Says in the job's summary why there is no verdict.
@@ -59,7 +78,7 @@ fn append(text: impl FnOnce() -> String) -> Result<(), Error> {
 
 /// The `report.md` of a run that reached no verdict.
 pub(crate) fn could_not_run(message: &str, logs: &[String]) -> String {
-    let mut page = Page { text: String::new(), room: ROOMS[0], files: true };
+    let mut page = Page { text: String::new(), room: ROOMS[0], files: &Files::Beside };
     page.block("# ground-gate could not run");
     page.block("There is no verdict, and nothing was verified.");
     page.block(code_block("text", &clipped(message, 2 * page.room.chars)));
@@ -68,13 +87,14 @@ pub(crate) fn could_not_run(message: &str, logs: &[String]) -> String {
     page.text
 }
 
-fn fitted(report: &Report, files: bool) -> String {
+fn fitted(report: &Report, files: &Files) -> String {
     let outline = Outline::of(report);
     let mut page = Page { text: String::new(), room: ROOMS[0], files };
     for room in ROOMS {
         page = Page { text: String::new(), room, files };
         opening(&mut page, &outline);
         changes(&mut page, &outline);
+        run(&mut page, &outline);
         checks(&mut page, &report.checks);
         passes(&mut page, &outline);
         closing(&mut page, &outline);
@@ -87,8 +107,13 @@ fn fitted(report: &Report, files: bool) -> String {
 
 fn opening(page: &mut Page, outline: &Outline) {
     page.block(format!("# ground-gate: {}", outline.verdict));
-    let more = if page.files { "[report.html](report.html)" } else { "`report.html` in the report's folder" };
+    let more =
+        if page.has_folder() { "[report.html](report.html)" } else { "`report.html` in the report's folder" };
     page.block(format!("{} Look closer in {more}.", outline.tally));
+}
+
+fn run(page: &mut Page, outline: &Outline) {
+    page.block("## This run");
     let facts = outline.facts.iter().map(|fact| {
         format!("- **{}:** {}{}", fact.name, page.inline(&fact.text), page.link("log", fact.log.as_deref()))
     });
@@ -100,34 +125,6 @@ fn opening(page: &mut Page, outline: &Outline) {
         page.folded("What became of each edit", |page| page.table(&outline.edits));
         page.room = room;
     }
-}
-
-fn changes(page: &mut Page, outline: &Outline) {
-    let with = |status| outline.select(|entry| entry.status == status);
-    for (title, gaps, entries) in [
-        ("Failed", &[][..], with(Status::Fail)),
-        ("Incomplete", &outline.gaps, with(Status::Incomplete)),
-        ("Changed as INTENDED", &[], with(Status::Intended)),
-    ] {
-        if !entries.is_empty() || !gaps.is_empty() {
-            page.block(format!("## {title}"));
-            page.list("-", gaps);
-            rows(page, &entries);
-        }
-    }
-    for (title, entries) in [("Added pages", with(Status::Added)), ("Removed pages", with(Status::Removed))] {
-        if !entries.is_empty() {
-            page.block(format!("## {title}"));
-            gallery(page, &entries);
-            index(page, &entries);
-        }
-    }
-    for sweep in outline.sweeps.iter().take(page.room.cards) {
-        page.block(format!("## {}", page.inline(&sweep.title)));
-        page.picture("The table is laid out as the sheet is.", sweep.sheet);
-        page.table(&sweep.legend);
-    }
-    page.left_out(outline.sweeps.len().saturating_sub(page.room.cards));
 }
 
 /// A line for every row, unless one card says it all; then as many cards as there is room for.
@@ -143,47 +140,41 @@ fn rows(page: &mut Page, entries: &[&Entry]) {
             page.inline(&entry.title())
         ));
         entry.opening.iter().for_each(|opening| page.block(page.inline(opening)));
-        entry.causes.iter().for_each(|found| causes(page, found));
-        if entry.causes.is_some() && !entry.reasons.is_empty() {
-            page.block("Against the limits:");
-        }
-        page.list("-", &entry.reasons);
         if let Some((buffer, sheet)) = entry.sheets().next() {
             page.picture(&format!("{buffer}: {}", entry.key()), sheet);
         }
-        let signed = entry.buffers.first().and_then(|buffer| buffer.pictures.as_ref()?.signed.as_deref());
-        if signed.is_some() && page.files {
-            let link = page.link("picture", signed);
-            page.block(format!(
-                "The signed difference{link} is orange where it is brighter, and blue where darker."
-            ));
-        }
-        entry.tables.iter().for_each(|table| page.table(table));
-        page.list("-", &entry.notes);
-        if !entry.alike.is_empty() {
-            let alike = Vec::from_iter(entry.alike.iter().map(|&name| name.to_owned()));
-            page.folded("The views that changed in the same way", |page| page.list("-", &alike));
-        }
-        let others = entry.sheets().skip(1).take(page.room.lines).filter(|_| page.files);
-        let others: Vec<_> =
-            others.map(|(buffer, sheet)| page.inline(buffer) + &page.link("picture", Some(sheet))).collect();
-        if !others.is_empty() {
-            page.block(format!("Other buffers: {}.", others.join(", ")));
-        }
-        if entry.status != Status::Pass {
-            page.command(entry.rerun);
-        }
-        if let Some(case) = entry.keep.filter(|case| case.len() <= page.room.chars) {
-            page.folded(
-                "The gate added this view. To take it in every run, add this to the config",
-                |page| {
-                    page.block(code_block("toml", case.trim_end()));
-                },
-            );
-        }
+        figures(page, entry);
     }
     if entries.len() > page.room.cards {
         page.block(format!("`report.html` has all {} in full.", entries.len()));
+    }
+}
+
+fn figures(page: &mut Page, entry: &Entry) {
+    entry.causes.iter().for_each(|found| causes(page, found));
+    if entry.causes.is_some() && !entry.reasons.is_empty() {
+        page.block("Against the limits:");
+    }
+    page.list("-", &entry.reasons);
+    entry.tables.iter().for_each(|table| page.table(table));
+    page.list("-", &entry.notes);
+    if !entry.alike.is_empty() {
+        page.block("The views that changed in the same way:");
+        page.list("-", &Vec::from_iter(entry.alike.iter().map(|&name| name.to_owned())));
+    }
+    let sheets = entry.sheets().take(page.room.lines).filter(|_| page.has_folder());
+    let sheets = Vec::from_iter(
+        sheets.map(|(buffer, sheet)| page.inline(buffer) + &page.link("picture", Some(sheet))),
+    );
+    if !sheets.is_empty() {
+        page.block(format!("Buffers, each with its heatmap: {}.", sheets.join(", ")));
+    }
+    if entry.status != Status::Pass {
+        page.command(entry.rerun);
+    }
+    if let Some(case) = entry.keep.filter(|case| case.len() <= page.room.chars) {
+        page.block("The gate added this view. To take it in every run, add this to the config:");
+        page.block(code_block("toml", case.trim_end()));
     }
 }
 

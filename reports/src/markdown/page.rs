@@ -1,5 +1,7 @@
 //! Markdown blocks that escape their text and keep within the room that they are given.
 
+use std::collections::BTreeMap;
+
 use crate::outline::Table;
 use crate::text::{clipped, code_block, markdown_text, url};
 
@@ -16,14 +18,31 @@ pub struct Room {
     pub gist: usize,
 }
 
-pub struct Page {
-    pub text: String,
-    pub room: Room,
-    /// Whether the report's files can be reached from where the page is shown.
-    pub files: bool,
+/// Where the report's files are, from where the page is shown.
+pub enum Files {
+    Beside,
+    /// Only these, each at a URL.
+    At(BTreeMap<String, String>),
 }
 
-impl Page {
+pub struct Page<'a> {
+    pub text: String,
+    pub room: Room,
+    pub files: &'a Files,
+}
+
+impl Page<'_> {
+    pub fn has_folder(&self) -> bool {
+        matches!(self.files, Files::Beside)
+    }
+
+    fn url(&self, path: &str) -> Option<String> {
+        match self.files {
+            Files::Beside => Some(url(path)),
+            Files::At(urls) => urls.get(path).cloned(),
+        }
+    }
+
     /// `block` is Markdown already.
     pub fn block(&mut self, block: impl AsRef<str>) {
         if !self.text.is_empty() {
@@ -39,19 +58,24 @@ impl Page {
 
     /// A link to a file of the report, to follow other text.
     pub fn link(&self, title: &str, path: Option<&str>) -> String {
-        path.filter(|_| self.files).map(|path| format!(" ([{title}]({}))", url(path))).unwrap_or_default()
+        path.and_then(|path| self.url(path)).map(|url| format!(" ([{title}]({url}))")).unwrap_or_default()
+    }
+
+    /// Says whether it could be shown.
+    pub fn image(&mut self, name: &str, path: &str) -> bool {
+        self.small_picture(name, path).map(|picture| self.block(picture)).is_some()
     }
 
     pub fn picture(&mut self, caption: &str, path: &str) {
-        if self.files {
-            self.block(format!("![contact sheet]({})", url(path)));
+        if self.image(caption, path) {
             self.block(self.inline(caption));
         }
     }
 
     /// To stand in a line with others.
     pub(crate) fn small_picture(&self, name: &str, path: &str) -> Option<String> {
-        self.files.then(|| format!("![{}]({})", self.inline(name), url(path)))
+        let name = markdown_text(&clipped(name, 80).replace(['[', ']', '\\'], " "));
+        Some(format!("![{name}]({})", self.url(path)?))
     }
 
     /// `lines` are Markdown already.

@@ -21,6 +21,11 @@ pub struct Cause {
     /// Lines of a diff, each beginning with `-`, `+` or a space.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<String>,
+    /// The element that has it, as a visitor would say: `the link "Docs"`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
     /// In how many draws or elements it was found.
     pub count: usize,
 }
@@ -29,6 +34,33 @@ impl Cause {
     pub fn new(kind: CauseKind, subject: impl Into<String>, [base, candidate]: [Option<String>; 2]) -> Self {
         Self { kind, subject: subject.into(), base, candidate, count: 1, ..Self::default() }
     }
+
+    /// What a visitor would notice first: something that came, went or reads otherwise.
+    pub fn is_of_content(&self) -> bool {
+        matches!(self.kind, CauseKind::Element | CauseKind::Text | CauseKind::Image)
+    }
+
+    /// For a style, its properties.
+    pub fn properties(&self) -> &str {
+        self.subject.split(" of ").next().unwrap_or_default()
+    }
+}
+
+/// The changed line of the repository that most likely brought something about.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Source {
+    pub path: String,
+    /// In the candidate, from 1. `None` for a file that is not text, or is gone.
+    pub line: Option<usize>,
+}
+
+/// A part of a view at a size that can be read: before and after, or the candidate alone.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CloseUp {
+    /// From the report's folder.
+    pub file: String,
+    /// The places, among its row's causes, of those that it shows.
+    pub causes: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

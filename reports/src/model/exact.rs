@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Cause, Distribution, Extent, Reason, Seen, Verdict};
+use super::{Build, Cause, CloseUp, Distribution, Extent, Reason, Seen, Source, Verdict};
 
 /// One pose of one view of a case.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -74,12 +74,23 @@ pub struct ViewRow {
     /// The likeliest first. `None` if the gate did not look for any, and empty if it found none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub causes: Option<Vec<Cause>>,
+    /// The row that shows the same edits, and has the pictures. This one has its causes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
+    /// It passes, and its causes and close-ups are of content that both builds were given.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub content_edited: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub close_ups: Vec<CloseUp>,
+    /// For a failure whose causes have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
     /// For a stochastic case. Its `buffers` then differ only in what no seed changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub distribution: Option<Distribution>,
-    /// For a view that does not differ: a small picture of it, from the report's folder.
+    /// For a view with no pictures of its own: a small one, from the report's folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thumbnail: Option<String>,
     /// A shell command that runs this view alone.
@@ -87,6 +98,13 @@ pub struct ViewRow {
 }
 
 impl ViewRow {
+    /// Whether it fails only for what a declaration would excuse.
+    pub fn is_excusable(&self) -> bool {
+        self.verdict == Verdict::Fail
+            && !self.intended
+            && self.verdict_apart_from_class.is_some_and(|verdict| verdict != Verdict::Fail)
+    }
+
     /// Whether it is drawn otherwise, or has a new broken link.
     pub fn differs(&self) -> bool {
         self.is_drawn_otherwise() || !self.broken_links.is_empty()
@@ -115,7 +133,7 @@ pub struct Page {
     /// For a page that sends its visitor on to another host: where the base does, if it does, and where the candidate does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub leaves_for: Option<(Option<String>, String)>,
-    /// Equal for pages whose pictures changed in the same way.
+    /// In a stored report: equal for pages whose pictures changed in the same way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
 }

@@ -42,10 +42,21 @@ pub struct PerfRow {
     pub claims: Vec<Claim>,
 }
 
+impl PerfRow {
+    /// The same bytes load as fast, so a round has shown all that more could. A claim is still put to the test.
+    pub fn needs_no_timing(&self) -> bool {
+        let is_same = |load: &LoadFacts| load.same_bytes && !load.waterfalls[1].is_empty();
+        self.load.as_ref().is_some_and(is_same) && self.claims.is_empty() && self.fault.is_none()
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct LoadFacts {
     /// In words.
     pub network: String,
+    /// Both builds answered every request of its loads with the same bytes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub same_bytes: bool,
     /// The requests of the base and of the candidate before any step, in the last round.
     pub waterfalls: [Vec<Fetched>; 2],
 }

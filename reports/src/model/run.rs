@@ -132,6 +132,12 @@ pub struct Options {
     pub config: String,
 }
 
+impl Options {
+    pub fn is_whole_run(&self) -> bool {
+        self.only.is_empty() && self.backends.is_empty() && self.dsf.is_empty() && self.shard.is_none()
+    }
+}
+
 /// A case declared to change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Intended {

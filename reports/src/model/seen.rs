@@ -29,6 +29,12 @@ pub struct Seen {
     /// The base was not loaded: the candidate drew what an earlier run saw the base draw.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub base_remembered: bool,
+    /// The base was not loaded: it answers each request of the candidate's load with the same bytes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub same_bytes: bool,
+    /// Neither build was loaded: both answer each request of an earlier run's load with the bytes that it got.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_loaded: bool,
     /// For a check on files, how many it looked at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<usize>,

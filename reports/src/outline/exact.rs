@@ -1,7 +1,7 @@
 //! Words for the exact suite: how much each buffer differs, where, and against which limit.
 
 use super::figures::{counted, measure, number, percent};
-use super::{Entry, Status, Suite, SweepSheet, Table, Told, distribution};
+use super::{Entry, Status, Suite, SweepSheet, Table, Told, changes, distribution};
 use crate::{
     BufferFacts, BufferRow, Build, Class, Elements, Format, Options, Page, Reason, Region, Score, Sweep,
     Verdict, ViewRow,
@@ -18,10 +18,20 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
             buffer.score.as_ref().map(|score| (score.flips, score.differing)),
         ))
     });
-    let aligned = view.buffers.iter().filter(|buffer| !buffer.judged && buffer.pictures.is_some());
+    let explaining = view.buffers.iter().filter(|buffer| !buffer.judged && buffer.pictures.is_some());
     let diverged = view.first_diverged.iter().map(|pass| format!("First pass that diverged: {pass}"));
-    let scored: Vec<_> = differing.iter().filter_map(|row| Some((*row, row.score.as_ref()?))).collect();
-    let mut notes: Vec<_> = differing.iter().filter_map(|buffer| mismatch(buffer)).collect();
+    // One change shows in many screens of a page.
+    let first_screen = differing.iter().position(|buffer| buffer.is_screenshot());
+    let is_told =
+        |(at, buffer): &(usize, &&BufferRow)| !buffer.is_extra_screen() || Some(*at) == first_screen;
+    let told = || differing.iter().enumerate().filter(is_told).map(|(_, buffer)| *buffer);
+    let scored: Vec<_> = told().filter_map(|row| Some((row, row.score.as_ref()?))).collect();
+    let mut notes: Vec<_> = told().filter_map(mismatch).collect();
+    notes.extend(view.same_as.iter().map(|lead| {
+        format!(
+            "It shows the same edits as {lead}, whose causes these are. For its own pictures, run it alone."
+        )
+    }));
     let excused = view.scrolling.iter().filter(|_| view.intended).map(|change| format!("{change}."));
     notes.extend(excused.chain(
         view.page.iter().flat_map(|page| &page.leaves_for).map(|(_, url)| format!("It leads to {url}")),
@@ -30,8 +40,7 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
     let tested = view.distribution.as_ref().filter(|distribution| !distribution.buffers.is_empty());
     notes.extend(tested.map(distribution::note));
     let scores = (!scored.is_empty()).then(|| scores(&scored, view.intended, options));
-    let (means, aligned): (Vec<_>, Vec<_>) =
-        aligned.partition(|buffer| buffer.pictures.as_ref().is_some_and(|pictures| pictures.of_means));
+    let (aligned, behind): (Vec<_>, Vec<_>) = explaining.partition(|buffer| buffer.name == "page, aligned");
     let mut gist = view.reasons.first().cloned().unwrap_or_else(|| gist(view, differing.first().copied()));
     let is_difference = matches!(view.because.first(), None | Some(Reason::Differs { .. }));
     if let Some(opening) = opening(view).filter(|_| is_difference) {
@@ -53,6 +62,7 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
             format!("A software renderer drew this view at {}, as [software] sizes says.", view.viewport),
         );
     }
+    let is_more = |(at, _): &(usize, &String)| !matches!(view.because.get(*at), Some(Reason::Differs { .. }));
     Entry {
         suite: Suite::Exact,
         name: &view.name,
@@ -65,17 +75,21 @@ pub fn entry<'a>(view: &'a ViewRow, options: &Options) -> Entry<'a> {
         buffers: aligned
             .into_iter()
             .chain(differing)
-            .chain(means)
+            .chain(behind)
             .filter(|buffer| buffer.pictures.is_some())
             .collect(),
         opening: opening(view).or(tested.filter(|_| view.reasons.is_empty()).map(distribution::gist)),
         causes: view.causes.as_ref().map(|causes| causes.iter().map(Told::from).collect()),
         thumbnail: view.thumbnail.as_deref(),
-        plots: Vec::new(),
         rerun: &view.rerun,
         keep: view.added.as_deref(),
-        alike: Vec::new(),
-        likeness: likeness(view),
+        broke: Vec::from_iter(view.reasons.iter().enumerate().filter(is_more).map(|(_, text)| text.as_str())),
+        first_diverged: view.first_diverged.as_deref(),
+        is_excusable: view.is_excusable(),
+        is_random: view.distribution.is_some(),
+        advice: changes::advice(view, status(view)),
+        close_ups: view.close_ups.iter().map(|close_up| close_up.file.as_str()).collect(),
+        ..Entry::default()
     }
 }
 
@@ -100,21 +114,6 @@ fn opening(view: &ViewRow) -> Option<String> {
         (None, extent) => extent.as_ref()?.to_string(),
     };
     Some(format!("{}{sentence}", if view.base_against_base { itself } else { "" }))
-}
-
-/// Pages are alike if their pictures changed in one way, or not at all, and the same else went wrong in them.
-fn likeness(view: &ViewRow) -> Option<String> {
-    let page = view.page.as_ref().filter(|page| page.leaves_for.is_none())?;
-    view.distribution.as_ref().is_none_or(|it| it.findings.is_empty()).then_some(())?;
-    let others =
-        Vec::from_iter(view.because.iter().filter(|reason| !matches!(reason, Reason::Differs { .. })));
-    let is_known = match view.buffers.iter().any(BufferRow::differs) {
-        true => page.change.is_some(),
-        false => !others.is_empty(),
-    };
-    is_known.then(|| {
-        format!("{:?}", (&view.case, &page.change, page.only_in, &view.scrolling, &view.declared_in, others))
-    })
 }
 
 pub fn sweep<'a>(sweep: &'a Sweep, views: &[ViewRow]) -> SweepSheet<'a> {
@@ -142,6 +141,7 @@ fn status(view: &ViewRow) -> Status {
     match view.verdict {
         Verdict::Pass if view.differs() && view.intended => Status::Intended,
         Verdict::Pass if only_in == Some(Build::Candidate) => Status::Added,
+        Verdict::Pass if view.content_edited => Status::Content,
         Verdict::Pass if only_in == Some(Build::Base) => Status::Removed,
         Verdict::Pass if view.distribution.as_ref().is_some_and(|it| !it.buffers.is_empty()) => {
             let is_proven = view.distribution.iter().all(|it| it.findings.is_empty());
@@ -181,6 +181,13 @@ fn gist(view: &ViewRow, worst: Option<&BufferRow>) -> String {
         }
         if let Some(distribution) = &view.distribution {
             return distribution::gist(distribution);
+        }
+        if view.seen.as_ref().is_some_and(|seen| seen.not_loaded) {
+            return "not loaded: both builds give it the very bytes that an earlier run drew and certified"
+                .into();
+        }
+        if view.seen.as_ref().is_some_and(|seen| seen.same_bytes) {
+            return "loaded in the candidate alone: the base answers each of its requests with the same bytes".into();
         }
         let judged = counted(view.buffers.iter().filter(|buffer| buffer.judged).count(), "judged buffer");
         let declared = if view.intended { ", though declared INTENDED" } else { "" };

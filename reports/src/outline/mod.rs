@@ -1,5 +1,6 @@
 //! A report in words and tables. Every format renders this outline, so they all say the same.
 
+mod changes;
 mod distribution;
 mod edits;
 mod exact;
@@ -8,17 +9,19 @@ mod perf;
 mod run;
 mod waterfall;
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
-use crate::{BufferRow, Cause, CheckRow, Report, Verdict};
+use crate::{BufferRow, Cause, CheckRow, Report, Source, Verdict};
 
 /// Its strings are as they came: each renderer makes them inert in its own format.
 #[derive(Serialize)]
 pub struct Outline<'a> {
     pub verdict: Verdict,
     pub label: &'a str,
+    /// Tells it from the report of another run in the same folder.
+    pub id: String,
+    /// No flag narrowed the run, so the name of a case stands for the rows that are here.
+    pub is_whole_run: bool,
     /// How many rows of each suite had each verdict, after a sentence if the two builds are the same.
     pub tally: String,
     pub facts: Vec<Fact>,
@@ -74,6 +77,8 @@ pub enum Status {
     Incomplete,
     /// Differs, as declared.
     Intended,
+    /// Its content was edited, and the code draws that as the base's does.
+    Content,
     /// A page that only the candidate has, and that is sound.
     Added,
     /// A page that only the base has, and that nothing links to.
@@ -88,7 +93,13 @@ pub enum Status {
 
 impl Status {
     pub fn word(self) -> &'static str {
-        ["FAIL", "INCOMPLETE", "INTENDED", "ADDED", "REMOVED", "PASS", "PASS", "n/a", "PASS"][self as usize]
+        ["FAIL", "INCOMPLETE", "INTENDED", "CONTENT", "ADDED", "REMOVED", "PASS", "PASS", "n/a", "PASS"]
+            [self as usize]
+    }
+
+    /// Whether a reviewer should look at it.
+    pub fn is_change(self) -> bool {
+        self <= Self::Content
     }
 }
 
@@ -122,15 +133,35 @@ pub struct Entry<'a> {
     pub tables: Vec<Table>,
     /// The buffers that have pictures, the most telling first.
     pub buffers: Vec<&'a BufferRow>,
+    pub first_diverged: Option<&'a str>,
     pub plots: Vec<perf::Plot<'a>>,
     pub rerun: &'a str,
     /// For a view that the gate added, the `[[case]]` that keeps it.
     pub keep: Option<&'a str>,
-    /// The other pages that changed in the same way, and have no entry of their own.
-    pub alike: Vec<&'a str>,
-    /// Equal for such pages.
+    /// A declaration would excuse it.
+    pub is_excusable: bool,
+    /// It is judged by its distribution, so its pixels need not match.
+    pub is_random: bool,
+    /// What changed, in a few plain words; what else did; and the lines of code that differ.
+    pub headline: String,
+    pub more: Vec<String>,
+    pub diff: Vec<String>,
+    /// Its reasons, but for those that only say that a picture differs.
+    pub broke: Vec<&'a str>,
+    /// Where it shows.
+    pub place: String,
+    pub sources: Vec<String>,
+    /// The first of those, if it is a line of the repository.
     #[serde(skip)]
-    pub likeness: Option<String>,
+    pub line: Option<Source>,
+    pub advice: &'static str,
+    pub close_ups: Vec<&'a str>,
+    /// The other rows that show nothing more than this one.
+    pub alike: Vec<&'a str>,
+    /// It is among another's `alike`.
+    pub is_folded: bool,
+    /// It shows more of the change that the entry before it is about.
+    pub is_further_look: bool,
 }
 
 /// A cause in words.
@@ -192,31 +223,24 @@ pub struct SweepSheet<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// With one entry for all the pages that changed in one way.
     pub fn of(report: &'a Report) -> Self {
-        let mut outline = Self::of_each_row(report);
-        let mut firsts = HashMap::new();
-        for mut entry in std::mem::take(&mut outline.entries) {
-            let next = outline.entries.len();
-            match entry.likeness.take().map(|key| *firsts.entry((entry.status as u8, key)).or_insert(next)) {
-                Some(first) if first < next => outline.entries[first].alike.push(entry.name),
-                _ => outline.entries.push(entry),
-            }
-        }
-        outline
-    }
-
-    pub(crate) fn of_each_row(report: &'a Report) -> Self {
         let views = report.views.iter().map(|view| exact::entry(view, &report.options));
         let checks = report.checks.iter().map(check_entry);
         let timed = report.perf.iter().map(|row| perf::entry(row, report));
         let mut entries: Vec<_> = views.chain(checks).chain(timed).collect();
-        entries.sort_by_key(|entry| entry.status);
+        let heads = changes::gather(report, &mut entries);
+        let mut entries = Vec::from_iter(entries.into_iter().enumerate());
+        entries.sort_by_key(|(at, it)| {
+            (it.status, *heads.get(*at).unwrap_or(at), it.is_folded, it.is_further_look)
+        });
+        let entries = Vec::from_iter(entries.into_iter().map(|(_, entry)| entry));
         let sweeps = report.sweeps.iter().map(|sweep| exact::sweep(sweep, &report.views));
         let oracles = report.checks.iter().filter_map(|first| oracle_sheet(first, &report.checks));
         Self {
             verdict: report.verdict,
             label: &report.label,
+            id: format!("{} {}", report.started, report.candidate.content),
+            is_whole_run: report.options.is_whole_run(),
             tally: run::tally(report, &entries),
             facts: run::facts(report),
             warnings: run::warnings(report),
@@ -230,8 +254,9 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// Less those that are folded into another.
     pub fn select(&self, keep: impl Fn(&Entry) -> bool) -> Vec<&Entry<'a>> {
-        self.entries.iter().filter(|entry| keep(entry)).collect()
+        self.entries.iter().filter(|entry| !entry.is_folded && keep(entry)).collect()
     }
 }
 

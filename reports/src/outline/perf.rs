@@ -3,9 +3,13 @@
 use serde::Serialize;
 
 use super::figures::{NOT_REPORTED, counted, median, number, percent};
-use super::waterfall::waterfalls;
+use super::waterfall::{suspect, waterfalls};
 use super::{Entry, Suite, Table};
 use crate::{Counter, Finding, Metric, PassTime, PerfRow, PerfRule, Report, Samples};
+
+/// A larger ratio says only that the base had next to none.
+const MOST_TIMES: f64 = 50.0;
+const FROM_NOTHING: &str = "up from next to nothing";
 
 /// What `report.html` needs to draw a metric's samples against its floor.
 #[derive(Serialize)]
@@ -53,16 +57,27 @@ pub fn entry<'a>(row: &'a PerfRow, report: &Report) -> Entry<'a> {
     let absent = Some(Vec::from_iter(absent).join(", ")).filter(|names| !names.is_empty());
     let absent = absent.map(|names| format!("Neither build reported {names}."));
     tables.retain(|table| !table.rows.is_empty());
-    let ratios = row.metrics.iter().filter_map(|it| Some(format!("{} {:.3}x", it.name, ratio(&it.samples)?)));
+    let ratios =
+        row.metrics.iter().filter_map(|it| Some(format!("{} {}", it.name, times(ratio(&it.samples)?, "x"))));
+    let same_bytes = row
+        .needs_no_timing()
+        .then(|| "Both builds give it the same bytes, so it was timed only once.".to_owned());
+    let to_look_at = row.load.iter().filter(|_| row.verdict != crate::Verdict::Pass).filter_map(suspect);
     Entry {
         suite: if row.load.is_some() { Suite::Load } else { Suite::Perf },
         name: &row.name,
         group: &row.case,
         status: row.verdict.into(),
-        gist: reasons.first().cloned().unwrap_or_else(|| ratios.collect::<Vec<_>>().join(", ")),
+        gist: reasons
+            .first()
+            .cloned()
+            .or(same_bytes.clone())
+            .unwrap_or_else(|| ratios.collect::<Vec<_>>().join(", ")),
         reasons,
-        notes: budget
-            .into_iter()
+        notes: to_look_at
+            .map(|(_, words)| words)
+            .chain(same_bytes)
+            .chain(budget)
             .chain(network)
             .chain(claims)
             .chain(absent)
@@ -113,12 +128,21 @@ fn metric(metric: &Metric) -> Vec<String> {
     let confirmed = metric.confirmed.as_ref().map(|rule| {
         let ruled_out = rule.rules_out.map(|size| format!(", rules out {} slower", percent(size)));
         let (word, rounds) = (finding(rule.finding), counted(rule.rounds, "round"));
-        format!("{word}: ratio {:.3}, {rounds}{}", rule.ratio, ruled_out.unwrap_or_default())
+        match rule.ratio < MOST_TIMES {
+            true => format!("{word}: ratio {:.3}, {rounds}{}", rule.ratio, ruled_out.unwrap_or_default()),
+            false => format!("{word}: {FROM_NOTHING}, {rounds}"),
+        }
     });
     let bootstrap = metric.bootstrap.as_ref().map(|rule| {
         let (word, rounds) = (finding(rule.finding), counted(rule.rounds, "round"));
         let ([low, high], floor) = (rule.interval, percent(rule.floor));
-        format!("{word}: ratio {:.3}, interval {low:.3} to {high:.3}, floor {floor}, {rounds}", rule.ratio)
+        match rule.ratio < MOST_TIMES {
+            true => format!(
+                "{word}: ratio {:.3}, interval {low:.3} to {high:.3}, floor {floor}, {rounds}",
+                rule.ratio
+            ),
+            false => format!("{word}: {FROM_NOTHING}, {rounds}"),
+        }
     });
     cells(&metric.name, &metric.samples, number, [confirmed, bootstrap])
 }
@@ -133,12 +157,7 @@ fn counter(counter: &Counter) -> Vec<String> {
 
 fn pass(pass: &PassTime) -> Vec<String> {
     let interval = pass.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
-    cells(
-        &pass.name,
-        &pass.samples,
-        number,
-        [ratio(&pass.samples).map(|ratio| format!("{ratio:.3}")), interval],
-    )
+    cells(&pass.name, &pass.samples, number, [ratio(&pass.samples).map(|ratio| times(ratio, "")), interval])
 }
 
 /// A name, the two medians, and `rest`.
@@ -150,6 +169,10 @@ fn cells(
 ) -> Vec<String> {
     let first = [Some(name.into()), median(&samples.base).map(show), median(&samples.candidate).map(show)];
     first.into_iter().chain(rest).map(|cell| cell.unwrap_or(NOT_REPORTED.into())).collect()
+}
+
+fn times(ratio: f64, unit: &str) -> String {
+    if ratio < MOST_TIMES { format!("{ratio:.3}{unit}") } else { FROM_NOTHING.into() }
 }
 
 fn ratio(samples: &Samples) -> Option<f64> {

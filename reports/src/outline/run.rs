@@ -10,10 +10,11 @@ use crate::{
 };
 
 pub fn tally(report: &Report, entries: &[Entry]) -> String {
-    const WORDS: [(Status, &str); 9] = [
+    const WORDS: [(Status, &str); 10] = [
         (Status::Fail, "failed"),
         (Status::Incomplete, "incomplete"),
         (Status::Intended, "changed as intended"),
+        (Status::Content, "with edited content"),
         (Status::Added, "added"),
         (Status::Removed, "removed"),
         (Status::Within, "within ULP"),
@@ -85,17 +86,20 @@ pub fn facts(report: &Report) -> Vec<Fact> {
 }
 
 fn remembered(report: &Report) -> String {
-    match report
-        .views
-        .iter()
-        .filter(|view| view.seen.as_ref().is_some_and(|seen| seen.base_remembered))
-        .count()
-    {
-        0 => String::new(),
-        views => {
-            format!("in {}, the candidate drew what an earlier run saw the base draw", counted(views, "view"))
-        }
-    }
+    let part = |test: fn(&Seen) -> bool, what: &str| {
+        let count =
+            report.views.iter().filter_map(|view| view.seen.as_ref()).filter(|seen| test(seen)).count();
+        (count > 0).then(|| format!("in {}, {what}", counted(count, "view")))
+    };
+    let parts = [
+        part(
+            |seen| seen.not_loaded,
+            "nothing was loaded, as both builds give the bytes that an earlier run drew",
+        ),
+        part(|seen| seen.same_bytes, "the base was not loaded, as it gives the same bytes"),
+        part(|seen| seen.base_remembered, "the candidate drew what an earlier run saw the base draw"),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join("; ")
 }
 
 fn build(name: &'static str, side: &Side) -> Fact {

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Formatter, Result};
 
 use crate::outline::figures::{counted, percent};
-use crate::{Cause, CauseKind, Extent};
+use crate::{Cause, CauseKind, Extent, Source};
 
 /// Side by side, a change of up to so many 8-bit levels is hard to see, and of up to the second easy to miss.
 const SLIGHT_LEVELS: [f64; 2] = [8.0, 24.0];
@@ -40,8 +40,39 @@ impl Display for Cause {
             (None, None) => f.write_str(" changed"),
         }?;
         self.within.iter().try_for_each(|within| write!(f, ", in {within}"))?;
-        self.place.iter().try_for_each(|place| write!(f, ", at {place}"))?;
+        let place = self.source.as_ref().map(Source::to_string).or(self.place.clone());
+        place.iter().try_for_each(|place| write!(f, ", at {place}"))?;
         if self.count > 1 { write!(f, " ({})", counted(self.count, counted_in)) } else { Ok(()) }
+    }
+}
+
+impl Cause {
+    /// As one would tell a colleague, with no place and no count.
+    pub fn headline(&self) -> String {
+        let element = self.element.as_deref().map(|words| match words.strip_prefix("the ") {
+            Some(rest) => format!("The {rest}"),
+            None => words.to_owned(),
+        });
+        let value = |text: &String| super::colour::named(text).unwrap_or_else(|| text.clone());
+        let property = self.properties();
+        match (self.kind, element, self.base.as_ref().map(value), self.candidate.as_ref().map(value)) {
+            (CauseKind::Element, Some(it), None, _) => format!("{it} is new"),
+            (CauseKind::Element, Some(it), ..) => format!("{it} is gone"),
+            (CauseKind::Text, _, Some(old), Some(new)) => format!("The text {old} now reads {new}"),
+            (CauseKind::Style, Some(it), Some(old), Some(new)) => {
+                format!("{it}: {property} went from {old} to {new}")
+            }
+            (CauseKind::Style, Some(it), None, Some(new)) => format!("{it}: {property} is now {new}"),
+            (CauseKind::Style, Some(it), Some(old), None) => format!("{it}: {property} is no longer {old}"),
+            _ => Self { within: None, place: None, source: None, count: 1, ..self.clone() }.to_string(),
+        }
+    }
+}
+
+impl Display for Source {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        f.write_str(&self.path)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
     }
 }
 

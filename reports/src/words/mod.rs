@@ -3,6 +3,7 @@
 mod breach;
 mod cause;
 mod check;
+mod colour;
 mod distribution;
 mod edit;
 mod perf;

@@ -24,6 +24,11 @@ impl Display for PerfReason {
             Self::TooFewRounds { metric, rounds, needed } => {
                 write!(f, "{metric} has only {rounds} of the {needed} rounds that a verdict needs.")
             }
+            Self::Undecided { metric, ratio, rounds, .. } if change(ratio) >= 1000.0 => write!(
+                f,
+                "{metric} is up from next to nothing, and undecided after {rounds} rounds. \
+                 Run it again on a quieter machine, or allow more time."
+            ),
             Self::Undecided { metric, ratio, rounds, could_hide } => write!(
                 f,
                 "{metric} is undecided at {:+.1}% after {rounds} rounds: {}. \

@@ -57,7 +57,8 @@ async fn run_on(loader: &Loader<'_>, site: &Path, has_webgpu: bool) -> Result<Ve
     let options = Options { rounds: 7, certify: 0.1, ..Options::default() };
     let mut policy = Policy::new(options, &config);
     policy.perf_views = plan.perf.len();
-    let outcome = perf::run(loader, &policy, Suite::Perf, &plan.perf, [&base, &candidate, &control]).await?;
+    let outcome =
+        perf::run(loader, &policy, (Suite::Perf, true), &plan.perf, [&base, &candidate, &control]).await?;
     for row in outcome.rows {
         for metric in row.metrics.iter().filter(|metric| ["gpuMs", "frameMs"].contains(&&*metric.name)) {
             let samples = &metric.samples;

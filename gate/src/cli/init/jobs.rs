@@ -4,6 +4,7 @@ use regex::{Captures, Regex};
 
 const WHOLE: &str = include_str!("../../../templates/workflow.yml");
 const UPLOAD: &str = "      - name: Upload the files that passed\n";
+const COMMENT: &str = "\n  # Apart from";
 const DEPLOY: &str = "\n  deploy:\n";
 pub const GATE_JOB: &str = "ground-gate";
 pub const PAGES: &str = "github-pages";
@@ -23,12 +24,18 @@ pub fn gate_and_deploy(branch: &str, setup: String) -> String {
 pub fn review(setup: String) -> String {
     let job = gate_job(setup, PAGES, false)
         .replace(between("          # Against the push", "          # {{env"), "");
-    include_str!("../../../templates/workflow-review.yml").to_owned() + &job
+    include_str!("../../../templates/workflow-review.yml").to_owned() + &job + &comment_job()
+}
+
+/// What follows the gate's job in a workflow that runs on pull requests.
+pub fn comment_job() -> String {
+    let job = between(COMMENT, DEPLOY).replace("needs: gate", &format!("needs: {GATE_JOB}"));
+    job.replace("  comment:\n", &format!("  {GATE_JOB}-comment:\n"))
 }
 
 /// For another workflow, whose deploys go to `environment`. With `uploads`, it leaves the files that passed for Pages.
 pub fn gate_job(setup: String, environment: &str, uploads: bool) -> String {
-    let job = between("  gate:\n", if uploads { DEPLOY } else { UPLOAD }).replacen("gate", GATE_JOB, 1);
+    let job = between("  gate:\n", if uploads { COMMENT } else { UPLOAD }).replacen("gate", GATE_JOB, 1);
     let is_needed = |line: &&str| !line.contains("inputs.base") && (uploads || !line.contains("save-site"));
     let environment = if environment == PAGES {
         String::new()

@@ -7,7 +7,7 @@ use marked_yaml::Node;
 use regex::Regex;
 
 use super::deploys::{builds_as, environment, get, installs_tool, jobs, names, steps, text, uses};
-use super::jobs::{GATE_JOB, concurrency, gate_job};
+use super::jobs::{GATE_JOB, comment_job, concurrency, gate_job};
 use super::setup;
 use super::tree::Tree;
 
@@ -93,7 +93,8 @@ pub fn rewire(
         deploying.contains(id) || steps(job).last().is_some_and(|step| uses(step, "upload-pages-artifact"))
     });
     let place = all.iter().find(|(id, _)| deploying.contains(id)).map_or("", |(_, job)| environment(job));
-    let job = gate_job(setup.clone(), place, replaced.is_some());
+    let comment = names(get(workflow, "on")).contains(&"pull_request").then(comment_job);
+    let job = gate_job(setup.clone(), place, replaced.is_some()) + &comment.unwrap_or_default();
     let text =
         edited(&lines, workflow, (deploying, replaced.copied()), &job).filter(|text| waits(text, deploying));
     Rewired { deploys_what_was_judged: replaced.is_some() && text.is_some(), text, job, setup }

@@ -4,7 +4,7 @@ use ground_gate_reports::{Cause, CauseKind};
 use ground_gate_server::ORIGIN;
 
 use super::files::Files;
-use crate::load::Snapshot;
+use crate::load::{Rect, Snapshot};
 
 /// Characters of a value that are shown.
 pub const LONGEST_VALUE: usize = 80;
@@ -32,11 +32,19 @@ pub struct Found {
     pub variables: Vec<String>,
     /// For a style, whose it is.
     pub element: Option<String>,
+    /// The box of its element in each build.
+    pub boxes: Option<[Rect; 2]>,
 }
 
 impl Found {
     pub fn new(rank: Rank, kind: CauseKind, subject: &str, values: [Option<String>; 2]) -> Self {
-        Self { rank, cause: Cause::new(kind, subject, values), variables: Vec::new(), element: None }
+        Self {
+            rank,
+            cause: Cause::new(kind, subject, values),
+            variables: Vec::new(),
+            element: None,
+            boxes: None,
+        }
     }
 }
 

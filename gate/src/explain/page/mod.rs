@@ -2,6 +2,7 @@
 
 mod files;
 mod found;
+mod naming;
 mod style;
 mod tree;
 
@@ -109,21 +110,22 @@ fn drop_unused_variables(found: &mut Vec<Found>) {
 }
 
 /// One cause for all the elements that a rule changed, and one for all the longhands of a shorthand.
-fn grouped(found: Vec<Found>) -> Vec<Cause> {
-    let mut causes: Vec<(Cause, Option<String>)> = Vec::new();
+fn grouped(found: Vec<Found>) -> Vec<Placed> {
+    let mut causes: Vec<(Cause, Option<String>, Option<[Rect; 2]>)> = Vec::new();
     let mut places = BTreeMap::new();
-    for Found { cause, element, rank, .. } in found {
+    for Found { cause, element, rank, boxes, .. } in found {
         let key = match (rank, cause.kind) {
             (Rank::Follows, _) => format!("{:?}", (&cause.subject, &cause.base, &cause.candidate)),
             (_, CauseKind::Style) => format!("{:?}", (&cause.subject, &cause.within)),
-            _ => format!("{cause:?}"),
+            (_, CauseKind::Element) => format!("{cause:?}"),
+            _ => format!("{:?}", (cause.kind, &cause.subject, &cause.base, &cause.candidate, &cause.within)),
         };
         match *places.entry(key).or_insert(causes.len()) {
             at if at < causes.len() => causes[at].0.count += 1,
-            _ => causes.push((cause, element.filter(|_| rank != Rank::Follows))),
+            _ => causes.push((cause, element.filter(|_| rank != Rank::Follows), boxes)),
         }
     }
-    causes.dedup_by(|(next, _), (first, _)| {
+    causes.dedup_by(|(next, ..), (first, ..)| {
         let is_sibling = (first.kind, next.kind) == (CauseKind::Style, CauseKind::Style)
             && (&next.base, &next.candidate, &next.within) == (&first.base, &first.candidate, &first.within);
         if is_sibling {
@@ -131,21 +133,38 @@ fn grouped(found: Vec<Found>) -> Vec<Cause> {
         }
         is_sibling
     });
-    let with_element = |(mut cause, element): (Cause, Option<String>)| {
+    let with_element = |(mut cause, element, boxes): (Cause, Option<String>, _)| {
         let is_named = |label: &String| cause.within.as_ref().is_some_and(|within| within.ends_with(label));
         cause.subject.extend(element.filter(|label| !is_named(label)).map(|label| format!(" of {label}")));
-        cause
+        (cause, boxes)
     };
     causes.into_iter().map(with_element).collect()
 }
 
+/// A cause, with the box of its element in each build.
+pub type Placed = (Cause, Option<[Rect; 2]>);
+
+/// For each pair. An element that one build lacks would be there as far down as what comes before it.
+fn boxes(pairs: &[[Option<&PageElement>; 2]]) -> Vec<Option<[Rect; 2]>> {
+    let mut shift = 0.0;
+    let of_pair = |pair: &[Option<&PageElement>; 2]| match pair.map(|element| element?.place) {
+        [Some(old), Some(new)] => {
+            shift = new.y - old.y;
+            Some([old, new])
+        }
+        [Some(old), None] => Some([old, Rect { y: old.y + shift, ..old }]),
+        [None, new] => new.map(|new| [Rect { y: new.y - shift, ..new }, new]),
+    };
+    pairs.iter().map(of_pair).collect()
+}
+
 /// `is_under` says whether a box of the document has a difference in it.
-pub fn causes(snapshots: [&Snapshot; 2], sites: [&Site; 2], is_under: &dyn Fn(Rect) -> bool) -> Vec<Cause> {
+pub fn causes(snapshots: [&Snapshot; 2], sites: [&Site; 2], is_under: &dyn Fn(Rect) -> bool) -> Vec<Placed> {
     let sides = [0, 1].map(|at| Side { snapshot: snapshots[at], files: Files::of(sites[at]) });
-    let pairs = tree::pairs(snapshots)
-        .into_iter()
-        .map(|pair| [0, 1].map(|at| pair[at].map(|own| &snapshots[at].elements[own])));
-    let pairs = Vec::from_iter(pairs);
+    let places = tree::pairs(snapshots);
+    let elements = |pair: &tree::Pair| [0, 1].map(|at| pair[at].map(|own| &snapshots[at].elements[own]));
+    let pairs = Vec::from_iter(places.iter().map(elements));
+    let boxes = boxes(&pairs);
     let moved = moved(&Vec::from_iter(pairs.iter().filter_map(|[old, new]| Some([(*old)?, (*new)?]))));
 
     let search = |is_under: &dyn Fn(Rect) -> bool| {
@@ -161,8 +180,14 @@ pub fn causes(snapshots: [&Snapshot; 2], sites: [&Site; 2], is_under: &dyn Fn(Re
             }
             _ => Vec::new(),
         };
-        let mut found =
-            Vec::from_iter(pairs.iter().filter(|pair| pair.iter().flatten().any(reaches)).flat_map(of_pair));
+        let mut found = Vec::new();
+        for (at, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.iter().flatten().any(reaches)) {
+            let side = usize::from(pair[1].is_some());
+            found.extend(of_pair(pair).into_iter().map(|mut found| {
+                found.cause.element = places[at][side].map(|own| naming::in_words(snapshots[side], own));
+                Found { boxes: boxes[at], ..found }
+            }));
+        }
         drop_unused_variables(&mut found);
         found
     };
@@ -182,5 +207,5 @@ pub fn causes(snapshots: [&Snapshot; 2], sites: [&Site; 2], is_under: &dyn Fn(Re
         found.reverse();
     }
     found.sort_by_key(|found| found.rank);
-    grouped(found).into_iter().chain(moved).collect()
+    grouped(found).into_iter().chain(moved.map(|cause| (cause, None))).collect()
 }

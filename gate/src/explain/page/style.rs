@@ -66,7 +66,7 @@ pub(super) fn changes(sides: &[Side; 2], elements: [&PageElement; 2]) -> Vec<Fou
         let uses = rules.iter().flatten().flat_map(|(_, value)| value.split("var(").skip(1));
         let variables =
             uses.filter_map(|rest| rest.split([',', ')']).next()).map(|name| name.trim().into()).collect();
-        found.push(Found { rank, cause, variables, element: Some(elements[1].label.clone()) });
+        found.push(Found { rank, cause, variables, element: Some(elements[1].label.clone()), boxes: None });
     }
     found
 }

@@ -23,6 +23,10 @@ pub fn metrics_tested(row: &PerfRow) -> usize {
 
 /// Fills in every finding of `row`, its verdict and its reasons. Judging it again changes nothing.
 pub fn judge_row(row: &mut PerfRow, options: &Options, software: bool) {
+    if row.needs_no_timing() {
+        (row.verdict, row.because, row.reasons) = (Verdict::Pass, Vec::new(), Vec::new());
+        return;
+    }
     // The early look can only pass a row, and asks more of it than the others do.
     if let Some(rounds) = options.early_rounds.filter(|&early| early == rounds_taken(row)) {
         let early = Options { rounds, certify: options.certify / 2.0, ..options.clone() };
@@ -102,7 +106,7 @@ pub fn wants_more(row: &PerfRow, options: &Options) -> bool {
         return row.verdict != Verdict::Pass && row.fault.is_none();
     }
     let in_doubt = rounds < looks[0] || row.because.iter().any(may_settle);
-    row.verdict != Verdict::Fail && row.fault.is_none() && rounds < last && in_doubt
+    row.verdict != Verdict::Fail && row.fault.is_none() && !row.needs_no_timing() && rounds < last && in_doubt
 }
 
 fn rounds_taken(row: &PerfRow) -> usize {

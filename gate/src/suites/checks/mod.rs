@@ -4,6 +4,7 @@ pub mod files;
 mod observe;
 pub mod oracle;
 mod pixels;
+pub mod remembered;
 mod vectors;
 
 use std::path::Path;

@@ -69,28 +69,37 @@ fn questions<'a>(planned: &'a [PlannedCheck], view: &View) -> Vec<Questions<'a>>
     poses
 }
 
-/// Observes each named side, and tells `events`. Scenarios that are timed run last, one at a time.
+/// Observes `side`, and tells `events`. With a `base`, that comes second. It is not loaded where it gives the same bytes,
+/// unless `fresh`. Scenarios that are timed run last, one at a time.
 pub async fn observe(
     loader: &Loader<'_>,
     planned: &[PlannedCheck],
-    sides: &[(&str, &Side)],
-    events: Listener<'_>,
-) -> Result<Vec<Observations>> {
-    let loads = views(planned).into_iter().flat_map(|view| (0..sides.len()).map(move |at| (view, at)));
-    let is_timed = |view| questions(planned, view).iter().any(|pose| !pose.pass_times.is_empty());
-    let (alone, together): (Vec<_>, Vec<_>) = loads.partition(|(view, _)| is_timed(view));
+    (side, base): (&Side, Option<&Side>),
+    (events, fresh): (Listener<'_>, bool),
+) -> Result<[Observations; 2]> {
+    let is_timed = |view: &&View| questions(planned, view).iter().any(|pose| !pose.pass_times.is_empty());
+    let (alone, together): (Vec<_>, Vec<_>) = views(planned).into_iter().partition(is_timed);
     events(Event::Began { stage: "scenarios", items: alone.len() + together.len() });
-    let one = async |(view, at): (&View, usize)| {
-        let (name, side) = sides[at];
-        let record = loader.load(side, view, Task::Answer(&questions(planned, view)).into()).await?;
-        events(Event::Done { item: &format!("{} ({name})", view.name), verdict: None });
-        anyhow::Ok((at, view.name.clone(), record))
+    let one = async |view: &View| {
+        let questions = questions(planned, view);
+        let load = async |side| loader.load(side, view, Task::Answer(&questions).into()).await;
+        let own = load(side).await?;
+        let of_base = match base {
+            Some(base) if fresh || own.stopped.is_some() || !base.answers_as_in(&own.answers) => {
+                Some(load(base).await?)
+            }
+            _ => base.map(|_| own.clone()),
+        };
+        events(Event::Done { item: &view.name, verdict: None });
+        anyhow::Ok((view.name.clone(), [Some(own), of_base]))
     };
-    let mut seen: Vec<Observations> = sides.iter().map(|_| Observations::default()).collect();
-    for (loads, jobs) in [(together, sides.len() * loader.jobs), (alone, 1)] {
-        let mut records = stream::iter(loads).map(&one).buffer_unordered(jobs);
-        while let Some((at, name, record)) = records.try_next().await? {
-            seen[at].0.insert(name, record);
+    let mut seen: [Observations; 2] = Default::default();
+    for (views, jobs) in [(together, 2 * loader.jobs), (alone, 1)] {
+        let mut loaded = stream::iter(views).map(&one).buffer_unordered(jobs);
+        while let Some((name, records)) = loaded.try_next().await? {
+            seen.iter_mut()
+                .zip(records)
+                .for_each(|(all, record)| all.0.extend(record.map(|it| (name.clone(), it))));
         }
     }
     Ok(seen)

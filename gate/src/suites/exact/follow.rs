@@ -7,7 +7,7 @@ use anyhow::Result;
 use ground_gate_reports::{Build, Edit, Reason, Verdict, ViewRow, merge_edits};
 use ground_gate_scenes::View;
 
-use super::loads::{Builds, Sides};
+use super::loads::Builds;
 use super::{Outcome, run};
 use crate::edits::Edits;
 use crate::events::Event;
@@ -21,8 +21,8 @@ use crate::secrets::Secrets;
 pub struct Follow<'a> {
     pub loader: &'a Loader<'a>,
     pub policy: &'a Policy,
-    /// The candidate has the lookout of `edits`.
-    pub sides: Sides<'a>,
+    /// As the config's views had them. The candidate has the lookout of `edits`.
+    pub builds: Builds<'a>,
     pub edits: &'a Edits,
     pub links: &'a LinkTest,
     pub secrets: &'a Secrets,
@@ -47,7 +47,7 @@ fn is_telling(row: &ViewRow) -> bool {
 impl Follow<'_> {
     /// `rows` are the view's own. `known` are broken links that other rows have.
     fn looked(&self, view: &View, survey: Survey, rows: &mut [ViewRow], known: &BTreeSet<String>) -> Looked {
-        let (site, routes) = (&self.sides.cand.site, self.sides.cand.server.routes());
+        let (site, routes) = (&self.builds.sides.cand.site, self.builds.sides.cand.server.routes());
         let (links, in_site) =
             (&survey.scene.links, |link: &String| Some(link.strip_prefix(&site.base_path)?.to_owned()));
         // The files' own links were judged already. One that a script makes is new if only the candidate's scripts name it.
@@ -82,8 +82,31 @@ impl Follow<'_> {
         }
     }
 
+    /// A page that was not loaded has no survey, so nothing could be tried on it.
+    async fn load_skipped(&self, views: &[View], outcome: &mut Outcome) -> Result<()> {
+        let is_skipped = |row: &&ViewRow| row.seen.as_ref().is_some_and(|seen| seen.not_loaded);
+        let orders = BTreeSet::from_iter(outcome.rows.iter().filter(is_skipped).map(|row| row.order));
+        if orders.is_empty() || !explore::needs_every_page(self.edits, self.loader.surveys.borrow().values())
+        {
+            return Ok(());
+        }
+        let skipped = Vec::from_iter(views.iter().filter(|view| orders.contains(&view.order)).cloned());
+        (self.loader.events)(Event::Began {
+            stage: "pages that an edit may yet reach",
+            items: skipped.len(),
+        });
+        let builds = Builds { needs_survey: true, ..self.builds };
+        let mut loaded = run(self.loader, self.policy, &skipped, builds, self.report_dir).await?;
+        outcome.rows.retain(|row| !orders.contains(&row.order));
+        outcome.rows.append(&mut loaded.rows);
+        outcome.rows.sort_by_key(|row| row.order);
+        outcome.refused.append(&mut loaded.refused);
+        Ok(())
+    }
+
     /// Adds its rows to `outcome`, which is that of `views`.
     pub async fn run(self, views: &[View], outcome: &mut Outcome) -> Result<Followed> {
+        self.load_skipped(views, outcome).await?;
         let mut surveys = self.loader.surveys.take();
         let by_order = BTreeMap::from_iter(views.iter().map(|view| (view.order, view)));
         let configured = outcome.rows.chunk_by_mut(|a, b| a.order == b.order).filter_map(|rows| {
@@ -151,7 +174,11 @@ impl Follow<'_> {
                     .is_some_and(|it| so_far.is_needless(view, it, base.effects == cand.effects))
         };
         let pages = Pages::default();
-        let builds = Builds { is_wanted: Some(&is_wanted), ..Builds::plain(self.sides, &pages) };
+        let builds = Builds {
+            is_wanted: Some(&is_wanted),
+            leads: self.builds.leads,
+            ..Builds::plain(self.builds.sides, &pages)
+        };
         let outcome = run(self.loader, self.policy, views, builds, self.report_dir).await?;
         Ok((outcome, impossible.take()))
     }

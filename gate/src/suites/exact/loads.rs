@@ -6,11 +6,12 @@ use anyhow::Result;
 use ground_gate_reports::{Problem, ViewRow};
 use ground_gate_scenes::View;
 
-use super::memory::Memory;
+use super::leads::Leads;
 use crate::judge;
 use crate::judge::Policy;
 use crate::load::{Capture, Extra, Keep, LoadRecord, LoadSpec, Loader, Random, Reads, Side, TabUse, Task};
 use crate::pages::Pages;
+use crate::suites::memory::Memory;
 
 /// One view, and all that its loads and rows need.
 #[derive(Clone, Copy)]
@@ -33,8 +34,11 @@ pub struct Builds<'a> {
     /// The base with its own content, where the one that is compared has the candidate's.
     pub committed: Option<&'a Side>,
     pub pages: &'a Pages,
-    /// Of the base, and of the candidate.
-    pub memories: Option<&'a [Memory; 2]>,
+    pub memory: Option<&'a Memory<'a>>,
+    /// What the pages that have differed so far showed.
+    pub leads: Option<&'a Leads<'a>>,
+    /// The candidate's controls are needed, so it is loaded whatever is remembered.
+    pub needs_survey: bool,
     /// For a view whose first loads of the base and the candidate differ: whether to go on, and give it a row.
     pub is_wanted: Option<IsWanted<'a>>,
 }
@@ -43,7 +47,15 @@ type IsWanted<'a> = &'a dyn Fn(&View, [&LoadRecord; 2]) -> bool;
 
 impl<'a> Builds<'a> {
     pub fn plain(sides: Sides<'a>, pages: &'a Pages) -> Self {
-        Self { sides, committed: None, pages, memories: None, is_wanted: None }
+        Self {
+            sides,
+            committed: None,
+            pages,
+            memory: None,
+            leads: None,
+            needs_survey: false,
+            is_wanted: None,
+        }
     }
 }
 
@@ -96,8 +108,8 @@ impl Subject<'_> {
     }
 
     /// Shows whether a build repeats itself and holds still. For the base, this is the control.
-    pub(super) async fn second_load(self, side: &Side, random: Random) -> Result<LoadRecord> {
-        self.load(side, LoadSpec { random, ..capture(Keep::Checksums, Reads::Twice, None) }).await
+    pub(super) async fn second_load(self, side: &Side, random: Random, tab: TabUse) -> Result<LoadRecord> {
+        self.load(side, LoadSpec { random, tab, ..capture(Keep::Checksums, Reads::Twice, None) }).await
     }
 
     /// For a side that gets no second load.

@@ -1,11 +1,13 @@
 //! The exact suite: loads each view in the base and the candidate, and compares what they drew.
 
+mod close_ups;
 mod committed;
 mod explain;
 mod follow;
 mod illustrate;
+mod leads;
 mod loads;
-pub mod memory;
+mod remembered;
 mod rows;
 mod seeds;
 mod view;
@@ -16,8 +18,9 @@ use std::path::Path;
 use anyhow::Result;
 pub use follow::{Follow, Followed};
 use futures::{StreamExt, TryStreamExt, stream};
-use ground_gate_reports::{Build, Sweep, ViewRow};
+use ground_gate_reports::{Build, Sweep, Verdict, ViewRow};
 use ground_gate_scenes::View;
+pub use leads::Leads;
 pub use loads::{Baseline, Builds, Sides, Subject};
 use rows::{IfDiffers, Judged};
 
@@ -58,12 +61,26 @@ pub async fn run(
         let _occupant = loader.budget.enter(&view.name);
         let it = Subject { loader, policy, view };
         let mut judged = view::judge_view(it, builds).await?;
-        explain::explain(it, builds.sides, &mut judged).await?;
-        let Judged { mut rows, poses, unfinished, means, refused, .. } = judged;
-        let dir = report_dir.to_owned();
+        let follows =
+            |judged: &mut Judged| builds.leads.is_some_and(|leads| leads.follow(it, &mut judged.rows));
+        if !follows(&mut judged) {
+            explain::explain(it, builds.sides, &mut judged).await?;
+            // Another view may have become the lead meanwhile.
+            if let Some(leads) = builds.leads.filter(|_| !follows(&mut judged)) {
+                leads.offer(it, &judged.rows);
+            }
+        }
+        let is_edited =
+            !view.is_added() && view.case.page().is_some_and(|url| builds.pages.take_if_edited(url));
+        let is_same = judged.rows.iter().all(|row| row.verdict == Verdict::Pass && !row.differs());
+        if let Some(committed) = builds.committed.filter(|_| is_edited && is_same) {
+            explain::show_content(it, [committed, builds.sides.base], &mut judged).await?;
+        }
+        let (dir, unfinished, refused) =
+            (report_dir.to_owned(), judged.unfinished, std::mem::take(&mut judged.refused));
         let draw = move || {
-            let cells = illustrate::illustrate(&mut rows, &poses, &dir)?;
-            illustrate::show_means(&mut rows, &means, &dir).map(|()| (rows, cells))
+            let cells = illustrate::illustrate(&mut judged, &dir)?;
+            illustrate::show_means(&mut judged.rows, &judged.means, &dir).map(|()| (judged.rows, cells))
         };
         let (mut rows, cells) = tokio::task::spawn_blocking(draw).await??;
         for row in &mut rows {

@@ -10,7 +10,7 @@ use super::loads::{Sides, Subject};
 use super::{Baseline, without_canvases};
 use crate::judge::distribution::Means;
 use crate::judge::{self, Loads, Paired};
-use crate::load::{LoadRecord, Random, Refused};
+use crate::load::{LoadRecord, Random, Rect, Refused, TabUse};
 
 /// One load of the candidate, with its buffers beside the base's at each pose.
 struct Compared {
@@ -18,11 +18,18 @@ struct Compared {
     poses: Vec<Vec<Paired>>,
 }
 
+/// For each cause of a row, the box of its element in each build.
+pub(super) type Boxes = Vec<Option<[Rect; 2]>>;
+
 /// The rows of one view, with the buffers of each.
 #[derive(Default)]
 pub(super) struct Judged {
     pub rows: Vec<ViewRow>,
     pub poses: Vec<Vec<Paired>>,
+    /// For each row, if they were explained.
+    pub boxes: Vec<Boxes>,
+    /// The page before and after its content was edited.
+    pub content: Vec<Paired>,
     /// A timer was still to fire at the end.
     pub unfinished: bool,
     /// The digest of the candidate's second load, if it had one.
@@ -38,7 +45,7 @@ pub(super) struct Judged {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum IfDiffers {
     /// That tells a candidate that changed from one that became unstable.
-    LoadAgain,
+    LoadAgain(TabUse),
     Trust,
 }
 
@@ -99,11 +106,12 @@ pub(super) async fn judge_once(
 ) -> Result<Judged> {
     let view = it.view;
     let Compared { load, mut poses } = Compared::new(baseline, load, view).await?;
-    let again =
-        match if_differs == IfDiffers::LoadAgain && poses.iter().flatten().any(|pair| pair.row.differs()) {
-            true => Some(it.second_load(sides.cand, baseline.random).await?),
-            false => None,
-        };
+    let again = match if_differs {
+        IfDiffers::LoadAgain(tab) if poses.iter().flatten().any(|pair| pair.row.differs()) => {
+            Some(it.second_load(sides.cand, baseline.random, tab).await?)
+        }
+        _ => None,
+    };
     let base = &*baseline.base;
     let loads = Loads { base, control: baseline.control.as_deref(), candidate: &load, again: again.as_ref() };
     let row = |(index, pairs): (usize, &Vec<Paired>)| {
@@ -122,7 +130,7 @@ pub(super) async fn judge_once(
     rows.iter_mut().enumerate().for_each(|(pose, row)| it.settle(row, pose));
     let refused = refused_to_one(loads);
     let (unfinished, repeated) = (load.has_timers_pending(), again.and_then(|again| again.digest()));
-    Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), refused, means: Vec::new() })
+    Ok(Judged { rows, poses, unfinished, repeated, sideways: load.sideways(), refused, ..Judged::default() })
 }
 
 /// A request that comes and goes in the base says nothing.

@@ -2,20 +2,14 @@
 
 use anyhow::Result;
 use ground_gate_reports::{Build, Reason, Seen, Verdict, ViewRow};
-use ground_gate_scenes::View;
 
 use super::loads::{Builds, Sides, Subject};
 use super::rows::{IfDiffers, Judged};
-use super::{Baseline, committed, rows, seeds};
+use super::{Baseline, committed, remembered, rows, seeds};
 use crate::judge;
 use crate::load::{LoadRecord, Random, Side, TabUse};
 use crate::pages::Standing;
-
-fn remember(builds: Builds, build: Build, view: &View, digest: Option<blake3::Hash>) {
-    if let Some((memories, digest)) = builds.memories.zip(digest) {
-        memories[usize::from(build == Build::Candidate)].note(view, digest);
-    }
-}
+use crate::suites::memory::of_view;
 
 /// The one row of a page that is not loaded.
 fn unloaded(it: Subject<'_>, fill: impl FnOnce(&mut ViewRow)) -> Judged {
@@ -29,7 +23,7 @@ fn unloaded(it: Subject<'_>, fill: impl FnOnce(&mut ViewRow)) -> Judged {
 
 pub(super) async fn judge_view(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
     if it.view.is_added() {
-        return in_both(it, Builds { committed: None, memories: None, ..builds }).await;
+        return in_both(it, Builds { committed: None, memory: None, ..builds }).await;
     }
     let mut judged = match it.view.case.page() {
         Some(url) => judge_page(it, builds, url).await?,
@@ -91,24 +85,33 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
     if view.case.stochastic {
         return seeds::over_seeds(it, builds).await;
     }
-    let memory = builds.memories.map(|[base, _]| base).filter(|memory| memory.has(view));
+    if let Some(judged) = remembered::instead_of_loads(it, builds) {
+        return Ok(judged);
+    }
+    let recalled = builds.memory.and_then(|memory| memory.recall(of_view(view), &[old]));
     let tab = if view.case.page().is_some() && !view.is_added() { TabUse::Shared } else { TabUse::New };
-    let base = async { if memory.is_some() { Ok(None) } else { it.first_load(old, tab).await.map(Some) } };
-    let (load, base) = tokio::try_join!(it.first_load(cand, tab), base)?;
-    let repeated = load.digest().filter(|&digest| match &base {
-        Some(base) => base.digest() == Some(digest),
-        None => memory.is_some_and(|memory| memory.recalls(view, digest)),
-    });
+    let may_be_same = remembered::may_have_same_bytes(builds, view);
+    let waits = recalled.is_some() || may_be_same;
+    let base = async { if waits { Ok(None) } else { it.first_load(old, tab).await.map(Some) } };
+    let (load, mut base) = tokio::try_join!(it.first_load(cand, tab), base)?;
+    let same_bytes =
+        may_be_same && recalled.is_none() && load.digest().is_some() && old.answers_as_in(&load.answers);
+    if may_be_same && recalled.is_none() && !same_bytes {
+        base = Some(it.first_load(old, tab).await?);
+    }
+    let of_base = base.as_ref().map_or(recalled.as_ref().map(|it| it.digest()), LoadRecord::digest);
     let known = async |load: &LoadRecord| committed::known_if_shared(it, builds, load).await;
-    if repeated.is_some() {
+    if same_bytes || of_base.is_some() && load.digest() == of_base {
         let itself = Baseline::new(load.clone(), None, known(&load).await?.as_deref());
         let mut judged = rows::judge_once(it, sides, &itself, load.clone(), IfDiffers::Trust).await?;
         let is_fresh = !load.in_used_tab && base.as_ref().is_some_and(|base| !base.in_used_tab);
         if is_fresh || judged.rows.iter().all(|row| row.verdict == Verdict::Pass) {
-            let seen = judged.rows.iter_mut().filter_map(|row| row.seen.as_mut());
-            seen.for_each(|seen| seen.base_remembered = base.is_none());
-            remember(builds, Build::Base, view, repeated.filter(|_| base.is_some()));
-            remember(builds, Build::Candidate, view, repeated);
+            base.iter()
+                .chain([&load])
+                .for_each(|load| remembered::note(it, builds, load, Some(&judged), !same_bytes));
+            for seen in judged.rows.iter_mut().filter_map(|row| row.seen.as_mut()) {
+                (seen.base_remembered, seen.same_bytes) = (recalled.is_some(), same_bytes);
+            }
             return Ok(judged);
         }
     }
@@ -116,26 +119,48 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
         return Ok(Judged::default());
     }
 
+    if let Some(leads) = builds.leads.filter(|leads| leads.vouches_for(it)) {
+        let first = match base {
+            Some(base) => base,
+            None => it.first_load(old, tab).await?,
+        };
+        let baseline = Baseline::new(first.clone(), None, known(&load).await?.as_deref());
+        let mut judged = rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(tab)).await?;
+        if leads.follow(it, &mut judged.rows) {
+            remembered::note(it, builds, &first, None, false);
+            remembered::note(it, builds, &load, None, true);
+            return Ok(judged);
+        }
+        base = Some(first);
+    }
+
     let (load, base, control) = tokio::try_join!(
         in_new_tab(it, cand, Some(load)),
         in_new_tab(it, old, base),
-        it.second_load(old, Random::default())
+        it.second_load(old, Random::default(), TabUse::New)
     )?;
-    let digest = load.digest();
-    remember(builds, Build::Base, view, base.digest().filter(|&own| control.digest() == Some(own)));
+    if base.digest() == control.digest() {
+        remembered::note(it, builds, &base, None, true);
+    }
     let baseline = Baseline::new(base, Some(control), known(&load).await?.as_deref());
-    let judged = rows::judge(it, sides, &baseline, load, IfDiffers::LoadAgain).await?;
-    remember(builds, Build::Candidate, view, digest.filter(|&own| judged.repeated == Some(own)));
+    let judged = rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(TabUse::New)).await?;
+    if load.digest() == judged.repeated {
+        remembered::note(it, builds, &load, None, true);
+    }
     Ok(judged)
 }
 
 /// A page that the base lacks must load, repeat itself, and have no problem that the base's nearest pages have not.
 async fn alone(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
     let (view, Sides { base, cand }) = (it.view, builds.sides);
-    let (load, again) =
-        tokio::try_join!(it.first_load(cand, TabUse::New), it.second_load(cand, Random::default()))?;
+    let (load, again) = tokio::try_join!(
+        it.first_load(cand, TabUse::New),
+        it.second_load(cand, Random::default(), TabUse::New)
+    )?;
     let known = committed::known_problems(it, builds.committed.unwrap_or(base), builds.pages, &load).await?;
-    remember(builds, Build::Candidate, view, load.digest().filter(|&own| again.digest() == Some(own)));
+    if load.digest() == again.digest() {
+        remembered::note(it, builds, &load, None, true);
+    }
     // A stochastic page may have noise that no seed governs.
     let again = Some(again).filter(|again| !view.case.stochastic || again.stopped.is_some());
     let itself = Baseline::new(load.clone(), again, Some(&known));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use ground_gate_reports::{Counter, Fetched, LoadFacts, Metric, PerfRow};
+use ground_gate_reports::{Counter, LoadFacts, Metric, PerfRow};
 use ground_gate_scenes::{LOAD_COUNTERS, Network, Suite, View};
 
 use super::rounds::{Measuring, add, certified};
@@ -20,6 +20,7 @@ pub struct Loading<'a> {
     /// The same builds over the network.
     pub far: &'a [Side],
     pub network: Network,
+    pub fresh: bool,
 }
 
 impl Measuring for Loading<'_> {
@@ -37,6 +38,7 @@ impl Measuring for Loading<'_> {
         let (name, megabits, ms) = self.network.figures();
         let load = LoadFacts {
             network: format!("{name}: {megabits} Mbit/s, {ms} ms for each request, gzip"),
+            same_bytes: !self.fresh,
             ..LoadFacts::default()
         };
         PerfRow {
@@ -73,6 +75,7 @@ impl Measuring for Loading<'_> {
         for arm in (0..3).map(|turn| (round + turn) % 3) {
             taken[arm] = self.visit(arm, view, awaited[arm]).await?;
         }
+        self.note_bytes(row, &taken);
         // It is the long run that looks at the canvases.
         let seen = row.seen.take();
         let visits = certified(row, view, taken, |load| load.visit);
@@ -88,9 +91,7 @@ impl Measuring for Loading<'_> {
                 .zip(visit.counters())
                 .for_each(|(it, count)| add(&mut it.samples, arm, Some(count)));
         }
-        let waterfalls = [visits[0].waterfall(), visits[1].waterfall()];
-        row.notes = Vec::from_iter(most_grown(&waterfalls));
-        row.load.get_or_insert_default().waterfalls = waterfalls;
+        row.load.get_or_insert_default().waterfalls = [visits[0].waterfall(), visits[1].waterfall()];
 
         // A long run gives the same counts each time, as a rule, so it is repeated only while they differ.
         let differs = |Counter { samples, tolerance, .. }: &Counter| {
@@ -106,6 +107,11 @@ impl Measuring for Loading<'_> {
 }
 
 impl Loading<'_> {
+    fn note_bytes(&self, row: &mut PerfRow, [base, cand, _]: &[LoadRecord; 3]) {
+        let is_same = self.arms[0].answers_as_in(&cand.answers) && self.arms[1].answers_as_in(&base.answers);
+        row.load.get_or_insert_default().same_bytes &= is_same;
+    }
+
     /// A load that goes wrong has no delay. The long run, or the visit itself, says what went wrong.
     async fn delay(&self, arm: usize, view: &View) -> Result<Duration> {
         Ok(self.loader.load(self.arms[arm], view, Task::FindLargestPaint.into()).await?.largest_paint_delay)
@@ -118,31 +124,13 @@ impl Loading<'_> {
     /// Takes one of each arm, all at once, since they count and do not time.
     async fn long_runs(&self, view: &View, row: &mut PerfRow) -> Result<[bool; 3]> {
         let run = |arm: usize| self.loader.load(self.arms[arm], view, Task::LongRun.into());
-        let Some(runs) =
-            certified(row, view, tokio::try_join!(run(0), run(1), run(2))?.into(), |load| load.long_run)
-        else {
-            return Ok([false; 3]);
-        };
+        let runs = tokio::try_join!(run(0), run(1), run(2))?.into();
+        self.note_bytes(row, &runs);
+        let Some(runs) = certified(row, view, runs, |load| load.long_run) else { return Ok([false; 3]) };
         for (arm, LongRun { counts, .. }) in runs.iter().enumerate() {
             let counters = row.counters[OF_COLD_LOADS..].iter_mut();
             counters.zip(counts).for_each(|(counter, count)| add(&mut counter.samples, arm, Some(*count)));
         }
         Ok(runs.map(|run| run.draws_at_start))
     }
-}
-
-/// The request that the candidate has added or enlarged most, in words.
-fn most_grown([base, candidate]: &[Vec<Fetched>; 2]) -> Option<String> {
-    // A file that only changed its name is no bigger.
-    let was = |new: &Fetched| {
-        base.iter().find(|old| old.url == new.url || old.bytes == new.bytes).map(|old| old.bytes)
-    };
-    let rise = |request: &Fetched| request.bytes - was(request).unwrap_or(-1.0);
-    let request =
-        candidate.iter().filter(|request| rise(request) > 0.0).max_by(|a, b| rise(a).total_cmp(&rise(b)))?;
-    let before = was(request).map_or("is new".into(), |bytes| format!("was {bytes}"));
-    Some(format!(
-        "The request that grew most is {}: it has {} bytes, and {before}.",
-        request.url, request.bytes
-    ))
 }

@@ -64,7 +64,7 @@ pub async fn take_rounds<M: Measuring>(
             }
             busiest = busiest.max(loader.backend.busy_share().await);
             for round in done..look {
-                if !has_time() || row.fault.is_some() {
+                if !has_time() || row.fault.is_some() || row.needs_no_timing() {
                     break;
                 }
                 set_tolerances(row, &policy.perf);

@@ -25,7 +25,7 @@ fn timed(frame_ms: f64) -> LoadRecord {
 
 async fn perf_row(loader: &Loader<'_>, config: &Config) -> PerfRow {
     let arms = [&side("base").await, &side("cand").await, &side("control").await];
-    perf::run(loader, &policy(config), Suite::Perf, &config.cases[0].views(), arms)
+    perf::run(loader, &policy(config), (Suite::Perf, true), &config.cases[0].views(), arms)
         .await
         .unwrap()
         .rows

@@ -9,10 +9,10 @@ use super::Search;
 use crate::edits::{self, Planting};
 use crate::events::Event;
 use crate::load::Side;
-use crate::pages::LinkTest;
+use crate::pages::{LinkTest, Pages};
 use crate::process::Scratch;
 use crate::suites::checks::files::Globs;
-use crate::suites::exact::{Follow, Outcome, Sides};
+use crate::suites::exact::{Builds, Follow, Outcome, Sides};
 use crate::trials::mutant::Mutant;
 use crate::trials::{Rig, table};
 
@@ -100,10 +100,11 @@ impl Rig<'_> {
         }
         let pictures = Scratch::new_in(&std::env::temp_dir())?;
         std::fs::create_dir(pictures.path().join("images"))?;
+        let pages = Pages::default();
         let follow = Follow {
             loader: &self.loader,
             policy: &self.policy(class),
-            sides: Sides { base: &self.served, cand },
+            builds: Builds::plain(Sides { base: &self.served, cand }, &pages),
             edits: &edits,
             links: &LinkTest::new(&cand.site, &self.config.serve.routes)?,
             secrets: &self.project.secrets(),
