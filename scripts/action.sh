@@ -71,7 +71,7 @@ give_up() {
 
 run_arguments() {
     local base=HEAD line
-    if [[ ${INPUT_ARGS:-} != *--base-dist* ]]; then
+    if [[ ${INPUT_ARGS:-} != *--base-dist* && ${INPUT_ARGS:-} != *--base-url* ]]; then
         choose_base
         fetch_base
         fetch_squashed

@@ -206,6 +206,10 @@ label: string,
  */
 text: string, 
 /**
+ * What its attributes call it, as `alt` does.
+ */
+called: string, 
+/**
  * With nothing scrolled. `None` if it is not laid out.
  */
 place: Rect | null, 

@@ -15,6 +15,8 @@ pub enum Event<'a> {
         verdict: Option<Verdict>,
     },
     Note(&'a str),
+    /// A page was refused a font, a stylesheet or a script of this host.
+    Refused(&'a str),
 }
 
 pub type Listener<'a> = &'a dyn Fn(Event);

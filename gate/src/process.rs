@@ -1,10 +1,12 @@
 //! Child processes and temporary folders that never outlive the gate, even when it dies by SIGKILL.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 /// Held while any child starts. On macOS a new pipe is marked close-on-exec only after it is made, so a child that
 /// started in between would hold a watchdog's input open.
@@ -25,8 +27,20 @@ pub struct Group {
 
 impl Group {
     /// Starts `command`. The folder `remove` is deleted once its processes have ended, or if it cannot start.
-    pub fn spawn(mut command: tokio::process::Command, remove: Option<&Path>) -> io::Result<Self> {
-        let watchdog = Watchdog::spawn(remove)?;
+    pub fn spawn(command: tokio::process::Command, remove: Option<&Path>) -> io::Result<Self> {
+        Self::watched(command, Watchdog::spawn(remove)?)
+    }
+
+    /// For a server, whose daemons may have no parent left that leads to them.
+    pub fn spawn_with_daemons(mut command: tokio::process::Command) -> io::Result<Self> {
+        let mark =
+            blake3::hash(format!("{:?}", (std::process::id(), SystemTime::now(), &command)).as_bytes())
+                .to_string();
+        command.env("GROUND_GATE_GROUP", &mark);
+        Self::watched(command, Watchdog::with_arguments(["", &mark])?)
+    }
+
+    fn watched(mut command: tokio::process::Command, watchdog: Watchdog) -> io::Result<Self> {
         let child = alone(|| command.process_group(0).kill_on_drop(true).spawn())?;
         watchdog.watch(child.id().expect("a child that was not awaited has an id"))?;
         Ok(Self { _watchdog: watchdog, child })
@@ -66,10 +80,14 @@ struct Watchdog(std::process::Child);
 
 impl Watchdog {
     fn spawn(remove: Option<&Path>) -> io::Result<Self> {
+        Self::with_arguments(remove)
+    }
+
+    fn with_arguments(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
         let mut shell = std::process::Command::new("/bin/sh");
         shell
             .args(["-c", include_str!("watchdog.sh"), "ground-gate-watchdog"])
-            .args(remove)
+            .args(arguments)
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

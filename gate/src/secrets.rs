@@ -8,6 +8,8 @@ use base64::prelude::*;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
+/// The variables that hold headers for a protected base and candidate, a line each.
+pub const HEADERS: [&str; 2] = ["GROUND_GATE_BASE_HEADER", "GROUND_GATE_CAND_HEADER"];
 const MASK: &[u8] = b"***";
 /// Anything shorter is in ordinary text too.
 const SHORTEST: usize = 6;
@@ -66,6 +68,14 @@ impl Secrets {
                 // A key of several lines may be printed with other line ends, and a header without its scheme.
                 values.extend(value.lines().chain([value.as_str()]).map(str::trim));
                 values.extend(["Bearer ", "Basic "].iter().filter_map(|scheme| value.strip_prefix(scheme)));
+            }
+            if HEADERS.contains(&name.as_str()) {
+                let headers = value.lines().filter_map(|line| Some(line.split_once(':')?.1.trim()));
+                let words = headers.clone().flat_map(|header| header.split([' ', ';']));
+                let words = words.map(|word| {
+                    word.split_once('=').filter(|(_, it)| it.len() > 1).map_or(word, |(_, it)| it)
+                });
+                values.extend(words.filter(|word| *word != "Bearer").chain(headers));
             }
             values.extend(URL_PASSWORD.captures_iter(value).map(|found| found.extract::<1>().1[0]));
         }

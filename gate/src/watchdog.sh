@@ -1,6 +1,7 @@
 # Ends a process group, and every group that its descendants founded, once standard input closes.
 # Only the gate holds the other end of that pipe, so it closes however the gate dies.
 # The first line of input, if any, is the group's id. $1, if given, is a folder to delete afterwards.
+# $2, if given, is the value of GROUND_GATE_GROUP in the group's environment, by which a daemon that has left it is known.
 
 trap '' HUP INT TERM
 
@@ -25,7 +26,8 @@ living() {
 
 if read -r leader; then
   read -r _
-  groups="$leader $(living "$leader")"
+  daemons=$([ -z "${2-}" ] || ps axeww -o pgid= -o command= | awk -v mark="$2" 'index($0, " GROUND_GATE_GROUP=" mark) { print $1 }')
+  groups="$leader $(living "$leader $(echo $daemons)")"
   tries=100
   while [ -n "$groups" ] && [ $((tries -= 1)) -gt 0 ]; do
     for group in $groups; do kill -s KILL -- "-$group"; done

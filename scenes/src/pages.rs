@@ -128,3 +128,14 @@ impl Config {
         }
     }
 }
+
+impl Config {
+    /// Whether a case with `pages` would take a page at this URL.
+    pub fn takes_page(&self, url: &str) -> bool {
+        let has = |case: &Case, excluding: bool| {
+            let globs = case.pages.iter().filter(|glob| glob.starts_with('!') == excluding);
+            globs.filter_map(|glob| PageGlob::new(glob).ok()).any(|glob| glob.matches(url))
+        };
+        self.cases.iter().any(|case| has(case, false) && !has(case, true))
+    }
+}

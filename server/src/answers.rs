@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use crate::locked;
 use crate::routes::{Route, Routes};
 
 /// By the path that was asked for.
@@ -20,7 +21,7 @@ pub(crate) struct Checksums(Mutex<HashMap<PathBuf, (State, blake3::Hash)>>);
 
 impl Checksums {
     fn of(&self, path: &Path) -> Option<blake3::Hash> {
-        let (file, all) = (File::open(path).ok()?, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (file, all) = (File::open(path).ok()?, || locked(&self.0));
         let state = file.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()))?;
         if let Some(&(_, checksum)) = all().get(path).filter(|(known, _)| *known == state) {
             return Some(checksum);
@@ -32,14 +33,15 @@ impl Checksums {
 }
 
 impl Routes {
-    /// Covers the status, the type and the bytes, whether a page or anything else is wanted.
+    /// Covers the status, the type, the bytes and the host's rules, whether a page or anything else is wanted.
     pub fn answer_to(&self, url_path: &str) -> String {
         let file = |path: &Path| format!("{:?} {:?}", path.extension(), self.checksums.of(path));
-        let answers = [true, false].map(|navigation| match self.find(url_path, navigation) {
+        let answers = [true, false].map(|navigation| match self.find(url_path, "", navigation) {
             Route::File(path) => file(&path),
             Route::AddSlash => "301".into(),
-            Route::NotFound(page) => format!("404 {:?}", page.as_deref().map(file)),
+            Route::Redirect(status, to) => format!("{status} {to}"),
+            Route::Error(status, page) => format!("{status} {:?}", page.as_deref().map(file)),
         });
-        blake3::hash(answers.concat().as_bytes()).to_hex()[..32].into()
+        blake3::hash(format!("{answers:?} {:?}", self.rules.checksum).as_bytes()).to_hex()[..32].into()
     }
 }

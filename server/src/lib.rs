@@ -1,19 +1,23 @@
 //! Serves one build of a site to ground-gate's browser and takes in captured buffers.
 //!
 //! The browser uses the server as its HTTP proxy, so every build has the same origin, [`ORIGIN`]. The server
-//! answers for that origin and for its own address, refuses any other, and never forwards a request.
+//! answers for that origin and for its own address, and refuses any other. It forwards a request only to the site's own server.
 
 mod answers;
 mod files;
 mod intake;
 mod link;
+mod own;
 mod routes;
+mod rules;
 mod svg;
+mod upstream;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use axum::extract::{Request, State};
@@ -28,8 +32,11 @@ pub use answers::Answers;
 use intake::Intake;
 pub use intake::Upload;
 use link::Link;
+pub use own::{localised, stated_origin};
 pub use routes::Routes;
+pub use rules::Host;
 pub use svg::{STILL_SVG, stilled_svg};
+pub use upstream::{Found, Reply, Upstream, http_client};
 
 /// The origin of every build, as a browser that uses the server as its proxy sees it.
 pub const ORIGIN: &str = "http://localhost";
@@ -46,6 +53,16 @@ pub struct Site {
     pub headers: Vec<(String, String)>,
     /// URL prefixes, with or without the base path, and the folder served at each.
     pub mounts: Vec<(String, PathBuf)>,
+    /// Those that it has in production.
+    pub origins: Vec<String>,
+    pub host: Host,
+    /// What answers in place of `root`, which then holds a copy of what was found there.
+    pub upstream: Option<Upstream>,
+}
+
+/// Nothing that these locks guard is left half done by a panic.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Site {
@@ -75,16 +92,44 @@ pub struct Server {
 #[derive(Debug)]
 pub struct Tap {
     pub addr: SocketAddr,
-    log: Log,
+    visit: Arc<Visit>,
     _stop: oneshot::Sender<()>,
 }
 
-type Log = Arc<Mutex<Answers>>;
+/// What a tap knows of the load in its tab.
+#[derive(Debug, Default)]
+struct Visit {
+    answers: Mutex<Answers>,
+    /// A checksum of the requests that wrote to an upstream.
+    written: Mutex<blake3::Hasher>,
+    is_exploring: AtomicBool,
+    has_stepped: AtomicBool,
+}
+
+impl Visit {
+    fn may_write(&self, is_own_server: bool) -> bool {
+        !self.is_exploring.load(Ordering::SeqCst)
+            && (is_own_server || self.has_stepped.load(Ordering::SeqCst))
+    }
+}
 
 impl Tap {
+    /// Forgets the last load. One that `is_exploring` is the gate's own idea, and never writes to a server.
+    pub fn begin(&self, is_exploring: bool) {
+        self.take();
+        locked(&self.visit.written).reset();
+        self.visit.is_exploring.store(is_exploring, Ordering::SeqCst);
+        self.visit.has_stepped.store(false, Ordering::SeqCst);
+    }
+
+    /// From a step on, the page may write to a server at a URL.
+    pub fn note_step(&self) {
+        self.visit.has_stepped.store(true, Ordering::SeqCst);
+    }
+
     /// What it has answered since this was last asked.
     pub fn take(&self) -> Answers {
-        std::mem::take(&mut self.log.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut locked(&self.visit.answers))
     }
 }
 
@@ -93,6 +138,7 @@ struct Shared {
     addr: SocketAddr,
     routes: Routes,
     headers: HeaderMap,
+    origins: Vec<String>,
     intake: Intake,
     link: Option<Arc<Link>>,
 }
@@ -115,13 +161,13 @@ impl Server {
 
     async fn start_over(site: Site, link: Option<Arc<Link>>) -> Result<Self, Error> {
         let routes = Routes::new(&site)?;
-        let mut headers: HeaderMap = site.headers.into_iter().map(parse_header).collect::<Result<_, _>>()?;
-        headers.entry(header::ACCESS_CONTROL_ALLOW_ORIGIN).or_insert(HeaderValue::from_static("*"));
+        let headers = site.headers.into_iter().map(parse_header).collect::<Result<_, _>>()?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let shared = Arc::new(Shared {
             addr: listener.local_addr()?,
             routes,
             headers,
+            origins: site.origins,
             intake: Intake::default(),
             link,
         });
@@ -129,12 +175,9 @@ impl Server {
     }
 
     pub async fn tap(&self) -> Result<Tap, Error> {
-        let (listener, log) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, Log::default());
-        Ok(Tap {
-            addr: listener.local_addr()?,
-            _stop: listen(listener, self.shared.clone(), Some(log.clone())),
-            log,
-        })
+        let (listener, visit) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, Arc::<Visit>::default());
+        let addr = listener.local_addr()?;
+        Ok(Tap { addr, _stop: listen(listener, self.shared.clone(), Some(visit.clone())), visit })
     }
 
     pub fn routes(&self) -> &Routes {
@@ -152,10 +195,10 @@ impl Server {
 }
 
 /// Serves until what it returns is dropped.
-fn listen(listener: TcpListener, shared: Arc<Shared>, log: Option<Log>) -> oneshot::Sender<()> {
+fn listen(listener: TcpListener, shared: Arc<Shared>, visit: Option<Arc<Visit>>) -> oneshot::Sender<()> {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let (stop, stopped) = oneshot::channel::<()>();
-    let serving = axum::serve(listener, answer.with_state((shared, log)).into_make_service());
+    let serving = axum::serve(listener, answer.with_state((shared, visit)).into_make_service());
     tokio::spawn(serving.with_graceful_shutdown(async { drop(stopped.await) }).into_future());
     stop
 }
@@ -167,26 +210,46 @@ fn parse_header((name, value): (String, String)) -> Result<(HeaderName, HeaderVa
     }
 }
 
-async fn answer(State((shared, log)): State<(Arc<Shared>, Option<Log>)>, request: Request) -> Response {
+async fn answer(
+    State((shared, visit)): State<(Arc<Shared>, Option<Arc<Visit>>)>,
+    request: Request,
+) -> Response {
     let own = |origin: &String| origin == ORIGIN || *origin == format!("http://{}", shared.addr);
     let Some(origin) = origin_of(&request).filter(own) else {
         return StatusCode::FORBIDDEN.into_response();
     };
-    if request.uri().path().starts_with(intake::PREFIX) {
+    let (routes, uri) = (&shared.routes, request.uri().clone());
+    if uri.path().starts_with(intake::PREFIX) {
         return shared.intake.receive(&origin, request).await.into_response();
     }
-    if let Some(log) = log {
-        let (path, answer) = (request.uri().path().to_owned(), shared.routes.answer_to(request.uri().path()));
-        let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
-        // A file that changed under the load is like no build's.
-        log.entry(path).and_modify(|first| first.extend((*first != answer).then_some('!'))).or_insert(answer);
+    if let Some(visit) = visit.as_ref().filter(|_| routes.upstream.is_none()) {
+        let is_by_query = routes
+            .rules
+            .redirect(uri.path(), uri.query().unwrap_or_default(), false)
+            .is_some_and(|(rule, _)| rule.has_query());
+        let answer = if is_by_query { "!".into() } else { routes.answer_to(uri.path()) };
+        // Like one that depends on its query, a file that changed under the load is no build's answer to its path.
+        let spoil = |first: &mut String| first.extend((*first != answer).then_some('!'));
+        locked(&visit.answers).entry(uri.path().into()).and_modify(spoil).or_insert(answer.clone());
     }
     let encodings = request.headers().get(header::ACCEPT_ENCODING).and_then(|list| list.to_str().ok());
-    let gzip_as = encodings.filter(|list| list.contains("gzip")).map(|_| request.uri().path().to_owned());
-    let mut response = match *request.method() {
-        Method::GET | Method::HEAD => files::serve(&shared.routes, request).await,
+    let gzip_as = encodings.filter(|list| list.contains("gzip")).map(|_| uri.to_string());
+    let cached = request.headers().get(header::IF_NONE_MATCH).cloned();
+    let upstream = routes.upstream.as_ref().filter(|_| !routes.is_mounted(uri.path()));
+    let mut response = match (upstream, request.method().clone()) {
+        (Some(upstream), _) => upstream.answer(request, visit.as_deref()).await,
+        (None, Method::GET | Method::HEAD) => files::serve(routes, request).await,
         _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "GET, HEAD")]).into_response(),
     };
+    response = files::adapt(response, &shared.origins, routes, upstream.is_some()).await;
+    response
+        .headers_mut()
+        .entry(header::ACCESS_CONTROL_ALLOW_ORIGIN)
+        .or_insert(HeaderValue::from_static("*"));
+    if shared.link.is_some() && upstream.is_none() {
+        response = files::as_cacheable(response, routes, uri.path(), cached);
+    }
+    routes.rules.add_headers(uri.path(), response.headers_mut());
     response.headers_mut().extend(shared.headers.clone());
     match &shared.link {
         Some(link) => link.clone().carry(response, gzip_as).await,

@@ -1,21 +1,26 @@
-//! Turns a URL's path into a file as GitHub Pages does, never leaving the served folders.
+//! Turns a URL's path into a file as GitHub Pages does, or as the build's own rules say, never leaving the served folders.
 
 use std::cmp::Reverse;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use axum::http::StatusCode;
 use percent_encoding::percent_decode_str;
 
 use crate::answers::Checksums;
-use crate::{Error, Site};
+use crate::rules::Rules;
+use crate::{Error, Site, Upstream, locked};
+
+const MOST_REDIRECTS: usize = 10;
 
 #[derive(Debug)]
 pub(crate) enum Route {
     File(PathBuf),
     /// A folder with an index, asked for without its trailing slash.
     AddSlash,
+    Redirect(StatusCode, String),
     /// With the site's own page for that, if it has one.
-    NotFound(Option<PathBuf>),
+    Error(StatusCode, Option<PathBuf>),
 }
 
 /// What a site answers each path with.
@@ -26,6 +31,8 @@ pub struct Routes {
     mounts: Vec<Folder>,
     spa: bool,
     pub(crate) checksums: Checksums,
+    pub(crate) rules: Rules,
+    pub(crate) upstream: Option<Upstream>,
 }
 
 impl Routes {
@@ -41,26 +48,62 @@ impl Routes {
             mounts,
             spa: site.spa,
             checksums: Checksums::default(),
+            rules: Rules::read(&site.root, site.host),
+            upstream: site.upstream.clone(),
         })
     }
 
-    /// Whether a visitor who follows a link to a path gets anything but a 404.
+    /// Where a path leads within the build. `None` if it leaves it, and an error if it goes round.
+    fn follow(&self, url_path: &str, navigation: bool) -> Option<Route> {
+        let mut path = url_path.to_owned();
+        for _ in 0..MOST_REDIRECTS {
+            path = match self.find(&path, "", navigation) {
+                Route::AddSlash => path + "/",
+                Route::Redirect(_, to) => to
+                    .split(['?', '#'])
+                    .next()
+                    .filter(|to| to.starts_with('/') && !to.starts_with("//"))?
+                    .into(),
+                end => return Some(end),
+            };
+        }
+        Some(Route::Error(StatusCode::LOOP_DETECTED, None))
+    }
+
+    /// Whether a visitor who follows a link to a path gets anything but an error, as far as is known.
     pub fn answers(&self, url_path: &str) -> bool {
-        !matches!(self.find(url_path, true), Route::NotFound(_))
+        match &self.upstream {
+            Some(upstream) => locked(&upstream.found).answers.get(url_path) != Some(&false),
+            None => {
+                !matches!(self.follow(url_path, true), Some(Route::Error(..)))
+                    || self.rules.may_take(url_path)
+            }
+        }
     }
 
     /// The build's own file that answers a path, from its root.
     pub fn file(&self, url_path: &str) -> Option<String> {
-        match self.find(url_path, false) {
-            Route::File(path) => Some(path.strip_prefix(&self.site.root).ok()?.to_string_lossy().into()),
-            Route::AddSlash => self.file(&format!("{url_path}/")),
-            Route::NotFound(_) => None,
-        }
+        let Route::File(path) = self.follow(url_path, false)? else { return None };
+        Some(path.strip_prefix(&self.site.root).ok()?.to_string_lossy().into())
     }
 
-    /// Whether a path has no file, and is left to the script of `index.html`.
+    /// Whether a path has no file, and is left to the script of a page.
     pub fn is_app_route(&self, url_path: &str) -> bool {
-        self.answers(url_path) && self.own(url_path).is_none()
+        matches!(self.find(url_path, "", true), Route::File(_)) && self.own(url_path).is_none()
+    }
+
+    /// The lines of `_redirects` and `_headers` that the host may apply otherwise, given the paths of the build's pages.
+    pub fn rules_in_doubt(&self, pages: &[String]) -> Vec<&str> {
+        self.rules.in_doubt(pages)
+    }
+
+    /// What is outside the base path may be another site's.
+    pub(crate) fn is_within(&self, url_path: &str) -> bool {
+        segments(url_path).starts_with(&self.site.prefix)
+    }
+
+    pub(crate) fn is_mounted(&self, url_path: &str) -> bool {
+        self.mounts.iter().any(|folder| folder.find(&segments(url_path), url_path.ends_with('/')).is_some())
     }
 
     fn own(&self, url_path: &str) -> Option<Route> {
@@ -69,13 +112,25 @@ impl Routes {
     }
 
     /// `navigation` says that the browser wants a page, whatever the path looks like.
-    pub(crate) fn find(&self, url_path: &str, navigation: bool) -> Route {
-        let names = segments(url_path);
+    pub(crate) fn find(&self, url_path: &str, query: &str, navigation: bool) -> Route {
+        let (names, own) = (segments(url_path), self.own(url_path));
+        let not_found = || Route::Error(StatusCode::NOT_FOUND, self.site.file("404.html"));
+        if let Some((rule, to)) = self.rules.redirect(url_path, query, own.is_some()) {
+            let path = to.split('?').next().unwrap_or_default();
+            return match (
+                rule.status,
+                self.own(&format!("{}/", path.trim_end_matches('/'))).or(self.own(path)),
+            ) {
+                (status, _) if status.is_redirection() => Route::Redirect(status, to),
+                (StatusCode::OK, Some(Route::File(file))) => Route::File(file),
+                (status, Some(Route::File(file))) => Route::Error(status, Some(file)),
+                _ => not_found(),
+            };
+        }
         let is_page = navigation || names.last().is_none_or(|name| !name.contains('.'));
         let falls_back = self.spa && is_page && names.starts_with(&self.site.prefix);
-        self.own(url_path)
-            .or_else(|| falls_back.then(|| self.site.file("index.html"))?.map(Route::File))
-            .unwrap_or_else(|| Route::NotFound(self.site.file("404.html")))
+        own.or_else(|| falls_back.then(|| self.site.file("index.html"))?.map(Route::File))
+            .unwrap_or_else(not_found)
     }
 }
 

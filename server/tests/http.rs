@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::time::Duration;
 
-use ground_gate_server::{ORIGIN, Server, Site};
+use ground_gate_server::{Host, ORIGIN, Server, Site};
 use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -230,4 +231,47 @@ async fn dropping_the_server_closes_its_open_connections() {
     let mut rest = String::new();
     stream.read_to_string(&mut rest).await.unwrap();
     assert!(rest.ends_with("\r\n\r\n"));
+}
+
+#[tokio::test]
+async fn redirects_are_applied_as_each_host_documents_them() {
+    let (_dir, site) = fixture();
+    let rules = "/news/:year/* /Blog/:splat?y=:year\n/v1.2 /both 302\n/a.js /a.css 200!\n/shop id=:id /item/:id 307\n/app/* /index.html 200";
+    fs::write(site.root.join("_redirects"), rules).unwrap();
+    let netlify = Server::start(Site { host: Host::Netlify, ..site.clone() }).await.unwrap();
+    let cloudflare = Server::start(Site { host: Host::Cloudflare, ..site }).await.unwrap();
+    for (server, path, status, to) in [
+        (&netlify, "/news/2020/a/b", 301, Some("/Blog/a/b?y=2020")),
+        (&cloudflare, "/news/2020/a", 302, Some("/Blog/a?y=2020")),
+        (&netlify, "/v1.2", 200, None),
+        (&cloudflare, "/v1.2?a=1", 302, Some("/both?a=1")),
+        (&netlify, "/shop?id=7", 307, Some("/item/7")),
+        (&netlify, "/shop", 404, None),
+    ] {
+        let reply = get(server, path).await;
+        assert_eq!((reply.status, reply.header("location")), (status, to), "{path}");
+    }
+    assert_serves(&netlify, &[("/a.js", 200, "a.css"), ("/app/deep/down", 200, "index.html")]).await;
+}
+
+#[tokio::test]
+async fn headers_add_up_and_say_how_long_a_file_is_kept() {
+    let (_dir, site) = fixture();
+    let throttled = async || Server::start_throttled(site.clone(), 1000.0, Duration::ZERO).await.unwrap();
+    assert_eq!(get(&throttled().await, "/a.js").await.header("cache-control"), Some("max-age=600"));
+
+    let rules = "/*\n  X-Of: all\n/*.js\n  X-Of: scripts\n  Cache-Control: immutable\n/a.css\n  ! X-Of";
+    fs::write(site.root.join("_headers"), rules).unwrap();
+    let server = throttled().await;
+    let (script, style) = (get(&server, "/a.js").await, get(&server, "/a.css").await);
+    assert_eq!(
+        [script.header("x-of"), script.header("cache-control")],
+        [Some("all, scripts"), Some("immutable")]
+    );
+    assert_eq!(
+        [style.header("x-of"), style.header("cache-control")],
+        [None, Some("public, max-age=0, must-revalidate")]
+    );
+    let condition = format!("If-None-Match: {}\r\n", style.header("etag").unwrap());
+    assert_eq!(get_with(&server, "/a.css", &condition).await.status, 304);
 }

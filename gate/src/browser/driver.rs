@@ -240,6 +240,7 @@ pub struct Request {
 pub enum Content {
     Script,
     Stylesheet,
+    Font,
     /// A script made it, and may well do without an answer.
     Data,
     /// A script made it, and reads no answer.

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use async_trait::async_trait;
 use ground_gate_reports::Machine;
 use ground_gate_scenes::View;
+use ground_gate_server::locked;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
@@ -19,7 +20,7 @@ use super::watch::Watch;
 use super::{navigate, renderer, tasks};
 use crate::load::{Backend, Fault, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse, Task};
 
-const DEFAULT_TIMEOUT_S: u64 = 60;
+pub const DEFAULT_TIMEOUT_S: u64 = 60;
 
 pub struct Fleet {
     launcher: Box<dyn Launcher>,
@@ -84,12 +85,8 @@ impl Fleet {
             .browser(Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate })
             .await?;
         let used = self.pool.take(side, view, spec);
-        let tap = match spec.task {
-            Task::Capture(_) | Task::Answer(_) | Task::Visit(_) | Task::LongRun if used.is_none() => {
-                Some(side.server.tap().await?)
-            }
-            _ => None,
-        };
+        let needs_tap = side.site.upstream.is_some() || !matches!(spec.task, Task::Time(_));
+        let tap = if needs_tap && used.is_none() { Some(side.server.tap().await?) } else { None };
         // With the build's server as the proxy, both builds have one origin, and no request can leave.
         let proxy = tap.as_ref().map_or(side.server.addr(), |tap| tap.addr);
         let opening = timeout(self.timeout.max(Duration::from_secs(60)), browser.open_page(proxy));
@@ -100,6 +97,7 @@ impl Fleet {
                     (opening.await.map_err(|_| Fault::Died("the browser stopped answering".into()))??, tap, 0)
                 }
             };
+            tap.iter().for_each(|tap| tap.begin(view.is_added()));
             let watch = Watch::new(page.main_frame(), &view.case, spec, self.replies.clone());
             let (watch, loads) = (Arc::new(tokio::sync::watch::Sender::new(watch)), loads + 1);
             let tab = Tab { view, side, spec, page, tap, watch, timeout: self.timeout, budget, loads };
@@ -117,6 +115,14 @@ impl Fleet {
             }
         }
         self.pool.clear();
+    }
+
+    /// From now on, a request whose URL begins in one of these ways goes to its build. A browser learns that as it starts.
+    pub async fn serve_from_builds(&self, starts: Vec<String>) {
+        if std::mem::replace(&mut *locked(&self.replies.own), starts.clone()) != starts {
+            self.pool.clear();
+            self.browsers.lock().await.clear();
+        }
     }
 
     /// All that sets these browsers apart from others.

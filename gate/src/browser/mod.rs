@@ -40,7 +40,7 @@ mod watch;
 
 pub use buffers::read_canvases;
 pub use chrome::{FORCE_SOFTWARE, Launch, start_chrome};
-pub use fleet::Fleet;
+pub use fleet::{DEFAULT_TIMEOUT_S, Fleet};
 pub use renderer::{Graphics, WebGpu, names_software};
-pub use replies::Replies;
+pub use replies::{Replies, host_of};
 pub use steps::play;

@@ -111,6 +111,7 @@ pub(super) async fn await_canvas(tab: &Tab<'_>) -> Result<bool, Fault> {
 
 /// `number` counts from 1.
 pub(super) async fn take_step(tab: &Tab<'_>, number: usize, step: &Step) -> Result<(), Fault> {
+    tab.tap.iter().for_each(ground_gate_server::Tap::note_step);
     take(tab, step).await.map_err(|fault| match fault {
         Fault::Page(message) | Fault::Threw(message) => Fault::Page(format!("step {number}: {message}")),
         other => other,

@@ -56,7 +56,8 @@ impl Tab<'_> {
 
     /// What its requests were answered with. A tab that has been used may have had some from its cache.
     pub(super) fn answers(&self) -> Answers {
-        let Some(mut answers) = self.tap.as_ref().map(Tap::take) else { return Answers::new() };
+        let tap = self.tap.as_ref().filter(|_| self.side.site.upstream.is_none());
+        let Some(mut answers) = tap.map(Tap::take) else { return Answers::new() };
         let watch = self.watch.borrow();
         let is_upload =
             |path: &&String| watch.uploads.iter().any(|url| url.ends_with(*path) && path.len() > 1);

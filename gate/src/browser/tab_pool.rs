@@ -42,7 +42,6 @@ impl TabPool {
         tabs.retain(|tab| tab.server.strong_count() > 0);
         let at = tabs.iter().position(|tab| tab.kind == kind && spec.tab == TabUse::Shared)?;
         let Idle { page, tap, loads, .. } = tabs.remove(at);
-        tap.iter().for_each(|tap| drop(tap.take()));
         Some((page, tap, loads))
     }
 

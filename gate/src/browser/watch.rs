@@ -203,7 +203,8 @@ impl Watch {
                 self.loading_frames.retain(|loading| !whole_page || *loading == frame);
                 self.starts += 1;
             }
-            PageEvent::Requested { id, request } => {
+            PageEvent::Requested { id, mut request } => {
+                request.url = self.replies.in_build(&request.url).unwrap_or(request.url);
                 if request.url.starts_with(ORIGIN) && self.record.requested.len() < MOST_REQUESTED {
                     self.record
                         .requested
@@ -373,6 +374,9 @@ impl Watch {
                 host,
                 is_data,
             });
+        }
+        if matches!(content, Content::Script | Content::Stylesheet | Content::Font) {
+            self.record.refused_assets.extend(host_of(url));
         }
         let hosts = match content {
             Content::Script => &mut self.record.refused_scripts,

@@ -29,7 +29,7 @@ const KEPT_VARIABLES: [&str; 14] = [
     "GIT_SSL_",
 ];
 
-/// A command that neither prompts nor inherits a repository. Inside a git hook, `GIT_DIR` and `GIT_INDEX_FILE`
+/// A command that neither prompts nor inherits a repository or a preview's token. Inside a git hook, `GIT_DIR` and `GIT_INDEX_FILE`
 /// would aim it at the user's.
 pub fn isolated(program: &str) -> Command {
     let mut command = Command::new(program);
@@ -38,6 +38,9 @@ pub fn isolated(program: &str) -> Command {
         if starts_with(&"GIT_") && !KEPT_VARIABLES.iter().any(starts_with) {
             command.env_remove(name);
         }
+    }
+    for name in crate::secrets::HEADERS {
+        command.env_remove(name);
     }
     command.env("GIT_TERMINAL_PROMPT", "0").env("SSH_ASKPASS_REQUIRE", "force").stdin(Stdio::null());
     command

@@ -13,7 +13,7 @@ use super::batch::Batch;
 use super::cache::{Cache, Claim, Manifest, Stamp};
 use super::workspace::Workspace;
 use super::{Repo, Source, batch, checkout, git, launchers, log, site, times};
-use crate::process::Group;
+use crate::process::{Group, Scratch};
 use crate::secrets::Secrets;
 
 const DEFAULT_TIMEOUT_S: u64 = 1800;
@@ -26,6 +26,24 @@ pub struct Job {
     repo: Repo,
     source: Source,
     recipe: Build,
+}
+
+/// It is deleted when this is dropped.
+#[derive(Debug)]
+pub struct Checkout {
+    work: Workspace,
+    _scratch: Scratch,
+}
+
+impl Checkout {
+    pub fn path(&self) -> &Path {
+        self.work.path()
+    }
+
+    /// Where the recipe's commands run.
+    pub fn dir(&self, recipe: &Build) -> Result<PathBuf> {
+        folder_in(self.path(), "dir", recipe.dir.as_deref())
+    }
 }
 
 impl Job {
@@ -84,7 +102,7 @@ impl Job {
             // A step outlives a run that is given up, and keeps the workspace until it ends.
             let held = work.clone();
             self.step(claim, move |job, _| job.check_out(held.path())).await?;
-            self.run_command(&work, [&claim.log(), log_to]).await?;
+            self.run_command(&work, &claim.log(), Some(log_to)).await?;
             let (held, stamp) = (work.clone(), self.stamp(batch));
             self.step(claim, move |job, claim| job.keep_output(held.path(), claim, stamp)).await
         };
@@ -98,6 +116,18 @@ impl Job {
         });
         tokio::task::spawn_blocking(|| drop(work)).await?;
         outcome
+    }
+
+    pub async fn in_place(self: Arc<Self>, log: &Path) -> Result<Checkout> {
+        let cache = Cache::locate()?;
+        std::fs::create_dir_all(cache.dir())?;
+        let scratch = Scratch::new_in(&cache.dir().canonicalize()?)?;
+        let checkout =
+            Checkout { work: Workspace::take(&scratch.path().join("work")).await?, _scratch: scratch };
+        let job = self.clone();
+        let checkout = blocking(move || job.check_out(checkout.path()).map(|()| checkout)).await?;
+        File::create(log)?;
+        self.run_command(&checkout.work, log, None).await.map(|()| checkout)
     }
 
     /// Runs `work` off the async runtime.
@@ -115,13 +145,16 @@ impl Job {
         self.recipe.command.as_ref().map_or(Ok(()), |_| times::fix(dir))
     }
 
-    async fn run_command(&self, work: &Workspace, [kept, shown]: [&Path; 2]) -> Result<()> {
+    async fn run_command(&self, work: &Workspace, kept: &Path, shown: Option<&Path>) -> Result<()> {
         let mut log = File::options().append(true).open(kept)?;
         let Some(script) = &self.recipe.command else {
             return Ok(writeln!(log, "There is no build command: the files are taken as they are.")?);
         };
         let secrets = Secrets::find(&self.recipe.env, &self.repo.ignored_files());
-        let (mut log, closed) = log::pipe_to(vec![log, File::create(shown)?], secrets)?;
+        let (mut log, closed) = log::pipe_to(
+            [Ok(log)].into_iter().chain(shown.map(File::create)).collect::<Result<_, _>>()?,
+            secrets,
+        )?;
         writeln!(log, "$ {script}")?;
         let dir = folder_in(work.path(), "dir", self.recipe.dir.as_deref())?;
         launchers::make_executable(&dir)?;
@@ -147,7 +180,7 @@ impl Job {
 
     fn keep_output(&self, checkout: &Path, claim: &Claim, stamp: Option<Stamp>) -> Result<()> {
         let output = folder_in(checkout, "output", self.recipe.output.as_deref())?;
-        site::copy(&output, &claim.site()).context("cannot copy the site to the cache")?;
+        site::copy(&output, &claim.site(), checkout).context("cannot copy the site to the cache")?;
         let name = self.recipe.output.as_deref().unwrap_or(".");
         let checksum =
             site::checksum(&claim.site()).with_context(|| format!("the output {name:?} is not a site"))?;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
@@ -53,29 +53,33 @@ fn hash_file(path: &Path) -> Result<[u8; 32]> {
 pub fn save(site: &Path, to: &Path) -> Result<()> {
     let _ = fs::remove_dir(to);
     let copied =
-        fs::create_dir_all(to.parent().unwrap_or(to)).map_err(Into::into).and_then(|()| copy(site, to));
+        fs::create_dir_all(to.parent().unwrap_or(to)).map_err(Into::into).and_then(|()| copy(site, to, site));
     copied.with_context(|| format!("cannot save the site to {}", to.display()))
 }
 
-/// Copies the canonical folder `from` to `to`. Links stay links.
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
+/// Copies the canonical folder `from` to `to`. A deploy takes what a link leads to, and so does this, if that is within
+/// `from` or `project`. Any other link is left out: it could put a file of this machine into a report.
+pub fn copy(from: &Path, to: &Path, project: &Path) -> Result<()> {
     fs::create_dir(to)?;
-    for entry in walk(from) {
-        let entry = entry?;
-        let (source, kind) = (entry.path(), entry.file_type());
-        let name = source.strip_prefix(from)?;
-        if kind.is_dir() {
-            fs::create_dir(to.join(name))?;
-        } else if kind.is_file() {
-            fs::copy(source, to.join(name))?;
-        } else if kind.is_symlink() {
-            // A link within the site is made relative, so that it survives the move.
-            let up = "../".repeat(entry.depth() - 1);
-            let inside =
-                |real: std::path::PathBuf| Some(Path::new(".").join(up).join(real.strip_prefix(from).ok()?));
-            let target =
-                source.canonicalize().ok().and_then(inside).map_or_else(|| fs::read_link(source), Ok)?;
-            std::os::unix::fs::symlink(target, to.join(name))?;
+    let is_own = |real: PathBuf| {
+        let inner = real.strip_prefix(from).or(real.strip_prefix(project));
+        inner.is_ok_and(|inner| inner.iter().all(|name| name != ".git"))
+    };
+    let is_taken = |entry: &DirEntry| {
+        entry.file_name() != ".git"
+            && (!entry.path_is_symlink() || entry.path().canonicalize().is_ok_and(is_own))
+    };
+    for entry in WalkDir::new(from).min_depth(1).follow_links(true).into_iter().filter_entry(is_taken) {
+        let entry = match entry {
+            // It leads nowhere, or round.
+            Err(error) if error.path().is_none_or(Path::is_symlink) => continue,
+            entry => entry?,
+        };
+        let copy = to.join(entry.path().strip_prefix(from)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), copy)?;
         }
     }
     Ok(())

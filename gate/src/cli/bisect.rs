@@ -50,9 +50,11 @@ pub async fn run(mut args: Args) -> Result<Verdict> {
     ensure!(
         args.base_dist.is_none()
             && args.cand_dist.is_none()
+            && args.base_url.is_none()
+            && args.cand_url.is_none()
             && args.flags.shard.is_none()
             && args.flags.save_site.is_none(),
-        "bisect builds commits: leave out --base-dist, --cand-dist, --shard and --save-site"
+        "bisect builds commits: leave out folders, URLs, --shard and --save-site"
     );
     let place = args.place.find()?;
     let (folder, _) = args.output.claim(&place.root, "bisect")?;

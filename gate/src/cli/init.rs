@@ -1,20 +1,19 @@
-//! `ground-gate init`: writes a config for the site that it finds, and replaces no file.
+//! `ground-gate init`: builds the site that it finds, writes a config for what it sees, and replaces no file.
 
 mod content;
 mod deploys;
 mod files;
 mod find;
-mod generators;
 mod jobs;
+mod look;
 mod package;
 mod quartz;
 mod rewire;
-mod script;
 mod setup;
 mod site;
 mod template;
-mod tools;
 mod tree;
+mod trial;
 mod workflow;
 
 use std::fs::{self, File};
@@ -27,6 +26,9 @@ use files::{CONFIG, copy, create, say};
 use ground_gate_reports::Verdict;
 use site::{Kind, Site};
 use tree::{Tree, spelled};
+use trial::Trial;
+
+use crate::process::Scratch;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -52,35 +54,25 @@ pub async fn run(args: Args) -> Result<Verdict> {
     let mut sites = find::find(&tree);
     if args.storybook {
         sites.retain(|site| site.kind == Kind::Storybook);
-        ensure!(
-            !sites.is_empty(),
-            "found no .storybook/main.js or script that builds one: leave out --storybook"
-        );
+        ensure!(!sites.is_empty(), "found no script that builds a Storybook: leave out --storybook");
     }
-    let Some((site, others)) = sites.split_first() else {
+    let first = sites.first().cloned().unwrap_or_default();
+    if args.ground && first.kind == Kind::Quartz5 {
         bail!(
-            "found no site in {}: init looks for Quartz, Astro, Vite, VitePress, Hugo, Jekyll, Storybook, a build script that writes \
-             pages, or an index.html that git does not ignore. Name the site's folder with --repo, or write {CONFIG} by hand \
-             (`ground-gate schema` describes it)",
-            tree.root.join(&tree.start).display()
-        );
-    };
-    if args.ground && site.kind == Kind::Quartz5 {
-        bail!(
-            "the ground's files are for Quartz 4, which has a quartz.layout.ts, and this is {site}: leave out --ground"
+            "the ground's files are for Quartz 4, which has a quartz.layout.ts, and this is {first}: leave out --ground"
         );
     }
-    if args.ground && !matches!(site.kind, Kind::Quartz | Kind::QuartzOverlay) {
-        bail!("the ground's files are for Quartz, and this is {site}: leave out --ground");
-    }
-    say(&format!("Found {site}"));
-    for other in others {
-        let how =
-            if other.kind == Kind::Storybook { "add --storybook" } else { "name its folder with --repo" };
-        say(&format!("Passed over {other}: {how} to take it instead"));
-    }
+    ensure!(
+        !args.ground || first.kind < Kind::Script,
+        "the ground's files are for Quartz, and this is no Quartz site: leave out --ground"
+    );
 
-    let mut next = Vec::from_iter(site.caveat.clone());
+    let (site, mut next) = match tree.root.join(CONFIG).exists() {
+        true => (first, Vec::new()),
+        false => examine(&tree, sites).await?,
+    };
+    let site = &site;
+    next.extend(site.caveat.clone());
     let wrote_config = create(&tree.root, CONFIG.as_ref(), template::config(site, args.ground).as_bytes())?;
     if args.ground {
         copy(&static_ground::QUARTZ, &tree.root, &site.folder.join("quartz"))?;
@@ -100,6 +92,52 @@ pub async fn run(args: Args) -> Result<Verdict> {
     println!("\nNext:");
     next.iter().for_each(|step| format!("- {step}").lines().for_each(say));
     Ok(Verdict::Pass)
+}
+
+/// Takes the first of `sites` that turns out to be one. Gives it with what is left for the user to do.
+async fn examine(tree: &Tree, sites: Vec<Site>) -> Result<(Site, Vec<String>)> {
+    let scratch = Scratch::new_in(&std::env::temp_dir())?;
+    let (repo, log) = (tree.repo(scratch.path())?, scratch.path().join(".git/build.log"));
+    let fill_in = format!("In {CONFIG}, set `output` to the folder of the site's pages.");
+    for (at, mut site) in sites.iter().cloned().enumerate() {
+        let seen = match look::look(tree, &repo, &mut site, &log).await {
+            Ok(Some(seen)) => seen,
+            Ok(None) => continue,
+            Err(error) => {
+                format!("{error:#}").lines().for_each(say);
+                let again = format!("Mend the build, then delete {CONFIG} and run `ground-gate init` again.");
+                let next = [again]
+                    .into_iter()
+                    .chain(site.build.output.is_none().then(|| format!("Or else: {fill_in}")))
+                    .collect();
+                return Ok((site, next));
+            }
+        };
+        say(&format!("Found {site}"));
+        if let Some(other) = sites[at..].iter().find(|it| it.kind == Kind::Storybook && site.kind != it.kind)
+        {
+            say(&format!("Passed over {other}: add --storybook to take it instead"));
+        }
+        site.serve.base_path.iter().for_each(|path| say(&format!("It lives under {path}/")));
+        site.has_phone_layout.then(|| say("It has a layout for phones"));
+        say("Running it against itself");
+        let trial = Trial { root: &tree.root, dist: &seen.dist, draft: scratch.path().join(CONFIG) };
+        let next = match trial.settle(&mut site).await {
+            Ok((report, _)) if report.verdict == Verdict::Pass => {
+                say(&format!("PASS against itself, in {} views", report.views.len()));
+                None
+            }
+            Ok((report, path)) => {
+                Some(format!("It is {} against itself: see {}.", report.verdict, path.display()))
+            }
+            Err(error) => Some(format!("It could not be run against itself: {error:#}")),
+        };
+        return Ok((site, Vec::from_iter(next)));
+    }
+    say(
+        "Found no site: no script or generator here makes pages or starts a server, and there is no index.html",
+    );
+    Ok((Site::default(), vec![fill_in]))
 }
 
 /// The edits to the user's own files that the ground needs.

@@ -14,7 +14,7 @@ pub fn listener() -> impl Fn(Event) {
     let bar = RefCell::new(ProgressBar::hidden());
     move |event| {
         let line = match event {
-            Event::Began { items: 0, .. } => return,
+            Event::Began { items: 0, .. } | Event::Refused(_) => return,
             Event::Began { stage, items } if on_terminal => return drop(bar.replace(new_bar(stage, items))),
             Event::Began { stage, items } => format!("{stage} ({items})"),
             Event::Done { item, verdict } => {

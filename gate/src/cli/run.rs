@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args as _, FromArgMatches};
 use ground_gate_reports::{Folder, Report, Shard, Verdict};
+use url::Url;
 
 use super::ending::Unfinished;
 use super::{accept, flags, progress};
 use crate::build::WORKTREE;
+use crate::events::Listener;
 use crate::run::{self, Flags, Kept, Origin, Request, Search};
+use crate::secrets::HEADERS;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct Args {
@@ -29,6 +32,12 @@ pub struct Args {
     /// A built site to take as the candidate
     #[arg(long, value_name = "DIR")]
     pub cand_dist: Option<PathBuf>,
+    /// A running or deployed site to take as the base. GROUND_GATE_BASE_HEADER may hold a header for it
+    #[arg(long, value_name = "URL", conflicts_with = "base_dist")]
+    pub base_url: Option<String>,
+    /// The same for the candidate, with GROUND_GATE_CAND_HEADER
+    #[arg(long, value_name = "URL", conflicts_with = "cand_dist")]
+    pub cand_url: Option<String>,
     #[command(flatten)]
     pub what: flags::What,
     #[command(flatten)]
@@ -43,6 +52,17 @@ pub struct Args {
     pub browser: flags::Browser,
 }
 
+/// No error repeats it, since it may hold a secret.
+fn site_url(text: &str, variable: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let url = url.context("--base-url and --cand-url take an address such as https://example.com")?;
+    ensure!(
+        url.username().is_empty() && url.password().is_none() && url.query().is_none(),
+        "a site's URL is shown in the report, so it may have no password and no query: put a header or a cookie in {variable}"
+    );
+    Ok(url)
+}
+
 impl Args {
     /// The first word is the command's name.
     pub fn parse(words: &[impl Into<OsString> + Clone]) -> Result<Self, clap::Error> {
@@ -51,8 +71,9 @@ impl Args {
     }
 
     fn request(&self, label: String) -> Result<Request> {
-        let origin = |name: &String, dist: &Option<PathBuf>| {
-            dist.clone().map_or(Origin::Ref(name.clone()), Origin::Folder)
+        let origin = |name: &String, dist: &Option<PathBuf>, url: &Option<String>, variable| match url {
+            Some(url) => site_url(url, variable).map(|url| Origin::Url(url, variable)),
+            None => Ok(dist.clone().map_or(Origin::Ref(name.clone()), Origin::Folder)),
         };
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         let valued = [
@@ -70,8 +91,8 @@ impl Args {
             *list = flags::names(list);
         }
         Ok(Request {
-            base: origin(&self.base, &self.base_dist),
-            cand: origin(&self.cand, &self.cand_dist),
+            base: origin(&self.base, &self.base_dist, &self.base_url, HEADERS[0])?,
+            cand: origin(&self.cand, &self.cand_dist, &self.cand_url, HEADERS[1])?,
             selection: self.what.selection()?,
             flags,
             search: self.search.clone(),
@@ -89,19 +110,30 @@ impl Args {
 
     /// Takes the report's folder, and gives its label. `root` is the repository's.
     pub fn claim(&self, root: &Path) -> Result<(Folder, String)> {
-        let name = |name: &str, dist: &Option<PathBuf>| {
+        let name = |name: &str, dist: &Option<PathBuf>, url: &Option<String>| {
             let folder = dist.as_deref().map(|dir| dir.file_name().map_or(Path::new("dist"), Path::new));
-            folder.map_or(name.to_owned(), |folder| folder.display().to_string())
+            let host = url.as_ref().map(|url| {
+                Url::parse(url).ok().and_then(|url| url.host_str().map(String::from)).unwrap_or("url".into())
+            });
+            host.unwrap_or(folder.map_or(name.to_owned(), |folder| folder.display().to_string()))
         };
         let part =
             self.flags.shard.map(|Shard { index, count }| format!("-{index}-of-{count}")).unwrap_or_default();
-        let sides = format!("{}-vs-{}", name(&self.base, &self.base_dist), name(&self.cand, &self.cand_dist));
+        let sides = format!(
+            "{}-vs-{}",
+            name(&self.base, &self.base_dist, &self.base_url),
+            name(&self.cand, &self.cand_dist, &self.cand_url)
+        );
         self.output.claim(root, &(sides + &part))
     }
 }
 
 /// Runs the gate and publishes its report. Gives the report and the path of `report.md`.
 pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
+    gate_with(args, &progress::listener()).await
+}
+
+pub async fn gate_with(args: &Args, events: Listener<'_>) -> Result<(Report, PathBuf)> {
     let place = args.place.find();
     let root = match place {
         Err(error) if args.output.out.is_none() => return Err(error),
@@ -120,8 +152,7 @@ pub async fn gate(args: &Args) -> Result<(Report, PathBuf)> {
             let is_free = dir.read_dir().map_or(!dir.exists(), |mut entries| entries.next().is_none());
             ensure!(is_free, "--save-site {} holds files already: name a new or empty folder", dir.display());
         }
-        let report =
-            run::run(&project, &args.request(label)?, folder.staging(), &progress::listener()).await?;
+        let report = run::run(&project, &args.request(label)?, folder.staging(), events).await?;
         anyhow::Ok(folder.publish(&report).map(|path| (report, path))?)
     };
     unfinished.end(attempt.await)

@@ -22,7 +22,10 @@ fn state(args: &Args) -> String {
             Some::<std::path::PathBuf>(dir) => build::checksum(dir),
             None => Ok(project.repo()?.resolve(name)?.side().content),
         };
-        let sides = [side((&args.base, &args.base_dist))?, side((&args.cand, &args.cand_dist))?];
+        let sides = [
+            args.base_url.clone().map_or_else(|| side((&args.base, &args.base_dist)), Ok)?,
+            args.cand_url.clone().map_or_else(|| side((&args.cand, &args.cand_dist)), Ok)?,
+        ];
         anyhow::Ok(format!("{} {sides:?}", project.checksum))
     };
     read().unwrap_or_else(|error| error.to_string())

@@ -10,6 +10,7 @@ use image::codecs::webp::WebPDecoder;
 use image::{AnimationDecoder, Frames};
 
 use super::build::{Build, Format, extension, format_of};
+use super::html::of_whole_page;
 use super::model::Edit;
 use super::spelling::{Spelling, Words};
 
@@ -47,6 +48,9 @@ pub fn edits(builds: [&Build; 2], spellings: [&Spelling; 2], words: &Words) -> V
         if extension(file) == "json" && is_text(0).is_some_and(|old| is_text(1) == Some(old)) {
             return None;
         }
+        if HOST_RULES.contains(&file) {
+            return Some(of_rules(builds, file));
+        }
         let mime = mime_guess::from_path(file).first_or_octet_stream();
         let (kind, noun) = match (mime.type_().as_str(), mime.subtype().as_str()) {
             ("image", _) => (EditKind::Picture, "picture"),
@@ -64,7 +68,6 @@ pub fn edits(builds: [&Build; 2], spellings: [&Spelling; 2], words: &Words) -> V
         let checksums = [0, 1].map(|side| files[side].map(|file| builds[side].files[file]));
         let is_changed = !files.contains(&None);
         let blind_spot = match noun {
-            _ if HOST_RULES.contains(&file) => Some(Why::HostRules),
             "document" => Some(Why::Embedded),
             "video" if is_changed => Some(Why::LaterFrames),
             "picture" if is_changed && later_frames(bytes(0), 0) != later_frames(bytes(1), 1) => {
@@ -78,6 +81,20 @@ pub fn edits(builds: [&Build; 2], spellings: [&Spelling; 2], words: &Words) -> V
         Some(Edit { file: Some(file.into()), blind_spot, affects_controls, ..edit })
     };
     pairs.into_values().filter_map(edit).collect()
+}
+
+/// A rule may block what any control of any page loads.
+fn of_rules(builds: [&Build; 2], file: &str) -> Edit {
+    let [old, new] = builds.map(|build| {
+        let pages = build.of_format(Format::Page).into_iter().map(|page| build.url(page).path().to_owned());
+        let pages = pages.flat_map(|path| {
+            [path.trim_end_matches("index.html").trim_end_matches(".html").to_owned(), path]
+        });
+        build.routes.rules_in_doubt(&Vec::from_iter(pages))
+    });
+    let checksums = builds.map(|build| build.files.get(file));
+    let edit = Edit::new(EditKind::Data, &(file, checksums), "the host's rules".into(), file.into());
+    Edit { blind_spot: (old != new).then_some(Why::HostRules), ..of_whole_page(edit) }
 }
 
 /// A checksum of an animation's frames and their times, or `None` for a still picture. One that is too large to read, or

@@ -9,7 +9,7 @@ use ground_gate_server::{ORIGIN, Routes, Site};
 use rayon::prelude::*;
 use url::Url;
 
-use crate::pages::{files, url_of};
+use crate::pages::{files, is_html, url_of};
 
 /// A script, stylesheet or page that is larger is not parsed, and is one edit.
 pub const MOST_BYTES: u64 = 16 << 20;
@@ -18,7 +18,7 @@ const MOST_DEPTH: usize = 5000;
 
 pub struct Build<'a> {
     pub site: &'a Site,
-    routes: Routes,
+    pub routes: Routes,
     /// By its path from the root, a checksum of each file.
     pub files: BTreeMap<String, Hash>,
 }
@@ -38,7 +38,7 @@ pub fn extension(file: &str) -> String {
 
 pub fn format_of(file: &str) -> Format {
     match extension(file).as_str() {
-        "html" | "htm" => Format::Page,
+        _ if is_html(file.as_ref()) => Format::Page,
         "css" => Format::Sheet,
         "js" | "mjs" | "cjs" => Format::Script,
         "map" => Format::SourceMap,

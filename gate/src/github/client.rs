@@ -34,10 +34,10 @@ fn asked_wait(reply: &Response) -> Option<u64> {
 
 impl Client {
     pub fn new(api: String, repository: String, token: String) -> Result<Self> {
-        #[expect(deprecated, reason = "the other provider takes minutes to compile")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http =
-            reqwest::Client::builder().user_agent("ground-gate").timeout(Duration::from_secs(60)).build()?;
+        let http = ground_gate_server::http_client()
+            .user_agent("ground-gate")
+            .timeout(Duration::from_secs(60))
+            .build()?;
         Ok(Self { http, api, repository, token })
     }
 

@@ -62,6 +62,7 @@ impl<B: Backend + ?Sized> Loader<'_, B> {
         loop {
             let mut record = self.backend.attempt(side, view, spec, &self.budget).await?;
             self.blocked.borrow_mut().extend(record.blocked.iter().cloned());
+            record.refused_assets.iter().for_each(|host| (self.events)(Event::Refused(host)));
             match (stuck.take(), &record.stopped) {
                 // This load was only to find where the first was stuck.
                 (Some(first), stopped) => {

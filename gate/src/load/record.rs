@@ -29,6 +29,8 @@ pub struct LoadRecord {
     /// The hosts of those that were for scripts, and of those that scripts made.
     pub refused_scripts: BTreeSet<String>,
     pub refused_data: BTreeSet<String>,
+    /// The hosts of those that were for scripts, styles and fonts.
+    pub refused_assets: BTreeSet<String>,
     pub refused: BTreeSet<Refused>,
     /// The paths of the site that it asked for.
     pub requested: BTreeSet<String>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ground_gate_scenes::{Network, Serve};
-use ground_gate_server::{Answers, ORIGIN, Server, Site};
+use ground_gate_server::{Answers, Host, ORIGIN, Server, Site};
 
 use super::shader_values::Scaling;
 use super::survey::Lookout;
@@ -20,6 +20,14 @@ pub struct Side {
     pub lookout: Option<Arc<Lookout>>,
 }
 
+/// The files by which a repository says where it is deployed.
+const HOSTS: [(&str, Host); 4] = [
+    ("netlify.toml", Host::Netlify),
+    ("wrangler.toml", Host::Cloudflare),
+    ("wrangler.json", Host::Cloudflare),
+    ("wrangler.jsonc", Host::Cloudflare),
+];
+
 /// The folder `site` as the config serves it. `root` is where its mounts are taken from.
 pub fn hosted(site: &Path, serve: &Serve, root: &Path) -> Site {
     let prefix = serve.base_path.as_deref().unwrap_or_default().trim_matches('/');
@@ -29,6 +37,12 @@ pub fn hosted(site: &Path, serve: &Serve, root: &Path) -> Site {
         spa: serve.spa,
         headers: serve.headers.clone().into_iter().collect(),
         mounts: serve.mounts.iter().map(|(url, folder)| (url.clone(), root.join(folder))).collect(),
+        origins: serve.origins.iter().flatten().map(|origin| origin.trim_end_matches('/').into()).collect(),
+        host: HOSTS
+            .into_iter()
+            .find(|(file, _)| root.join(file).exists())
+            .map_or(Host::Unknown, |(_, host)| host),
+        upstream: None,
     }
 }
 
@@ -44,9 +58,16 @@ impl Side {
         Ok(Self { server: server.into(), ..self.clone() })
     }
 
+    /// For a side that a server answers for: the same, with no answer replayed.
+    pub async fn asked_anew(&self) -> anyhow::Result<Option<Self>> {
+        let Some(upstream) = &self.site.upstream else { return Ok(None) };
+        Self::serve(Site { upstream: Some(upstream.anew()), ..self.site.clone() }).await.map(Some)
+    }
+
     /// Whether it gives each of a load's requests the answer that it got.
     pub fn answers_as_in(&self, answers: &Answers) -> bool {
-        !answers.is_empty()
+        self.site.upstream.is_none()
+            && !answers.is_empty()
             && answers.iter().all(|(path, answer)| self.server.routes().answer_to(path) == *answer)
     }
 

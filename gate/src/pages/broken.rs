@@ -24,16 +24,13 @@ struct Broken {
 pub struct LinkTest {
     served: Routes,
     base_path: String,
-    /// What the host's redirects and the config's routes answer.
+    /// What the config's routes answer.
     rules: Vec<String>,
 }
 
 impl LinkTest {
     pub fn new(site: &Site, routes: &[Route]) -> Result<Self> {
-        let redirects = std::fs::read_to_string(site.root.join("_redirects")).unwrap_or_default();
-        let rules = redirects.lines().filter_map(|line| line.split_whitespace().next());
-        let rules =
-            rules.chain(routes.iter().map(|route| route.url.as_str())).filter(|rule| rule.starts_with('/'));
+        let rules = routes.iter().map(|route| route.url.as_str()).filter(|rule| rule.starts_with('/'));
         Ok(Self {
             served: site.routes()?,
             base_path: site.base_path.clone(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ground_gate_server::{Site, locked};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Deserialize;
 
@@ -48,13 +49,16 @@ pub fn url_of(file: &Path) -> String {
     format!("/{}", String::from_iter(file.to_string_lossy().chars().map(encode)))
 }
 
-pub(super) fn is_html(file: &Path) -> bool {
+pub fn is_html(file: &Path) -> bool {
     file.extension()
         .is_some_and(|extension| ["html", "htm"].iter().any(|own| extension.eq_ignore_ascii_case(own)))
 }
 
 /// The URL of each page, as a visitor of GitHub Pages has it, with its file.
-pub(super) fn pages(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
+pub(super) fn pages(Site { root, upstream, .. }: &Site) -> Result<BTreeMap<String, PathBuf>> {
+    if let Some(upstream) = upstream {
+        return Ok(locked(&upstream.found).pages.clone());
+    }
     let files = files(root)?;
     let (mut pages, mut storybooks) = (BTreeMap::new(), Vec::new());
     for frame in files.iter().filter(|file| file.ends_with("iframe.html")) {

@@ -62,11 +62,11 @@ fn tokens(html: &[u8]) -> impl Iterator<Item = Token> {
     Tokenizer::new_with_emitter(html, emitter).flatten()
 }
 
-fn tags(html: &[u8]) -> Vec<StartTag<()>> {
+pub(super) fn tags(html: &[u8]) -> Vec<StartTag<()>> {
     tokens(html).filter_map(|token| if let Token::StartTag(tag) = token { Some(tag) } else { None }).collect()
 }
 
-fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
+pub(super) fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
     tag.attributes.get(name.as_bytes()).map(|value| String::from_utf8_lossy(value).into_owned())
 }
 

@@ -1,17 +1,19 @@
 //! The pages of a run's builds: which there are, and which were added, removed or lead elsewhere.
 
 mod broken;
+mod crawl;
 mod edited;
 mod find;
 mod links;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 pub use broken::LinkTest;
-pub use find::{files, url_of};
+pub use crawl::{MOST_PAGES, crawl};
+pub use find::{files, is_html, url_of};
 use ground_gate_scenes::{Config, Route};
 use ground_gate_server::Site;
 use percent_encoding::percent_decode_str;
@@ -47,7 +49,7 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn find(config: &Config, [committed, base, cand]: [&Path; 3]) -> Result<Self> {
+    pub fn find(config: &Config, [committed, base, cand]: [&Site; 3]) -> Result<Self> {
         if !config.has_pages() {
             return Ok(Self::default());
         }
@@ -58,7 +60,7 @@ impl Pages {
             ..Self::default()
         };
         let dead = pages.pair_moved();
-        if committed != base {
+        if committed.root != base.root {
             pages.edited = edited::most_edited([&pages.committed, &pages.base]).into();
         }
         let kept = BTreeSet::from_iter(pages.candidate.keys().map(|url| links::canonical(url)));
@@ -72,7 +74,7 @@ impl Pages {
                 gone.contains(&links::canonical(link))
                     || dead.contains(&*percent_decode_str(path).decode_utf8_lossy())
             };
-            pages.linked_from = links::linking_to(is_broken, cand, &prefix)?;
+            pages.linked_from = links::linking_to(is_broken, &cand.root, &prefix)?;
         }
         if gone.contains("") {
             pages.linked_from.entry(String::new()).or_default().insert(0, "the site's own address".into());

@@ -1,14 +1,17 @@
 //! Makes the builds of one run.
 
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use ground_gate_reports::Side;
 use ground_gate_scenes::Build;
 
 use super::{Origin, Project, Site};
-use crate::build::{self, Batch, BuildFailed, Content, Source};
+use crate::browser::DEFAULT_TIMEOUT_S;
+use crate::build::{self, Asking, Batch, BuildFailed, Built, Content, Live, Source};
 use crate::events::{Event, Listener};
+use crate::load::hosted;
 
 const CONTENT_NEEDS_CODE: &str = "the base cannot build the candidate's content. If that needs a picture or data \
     from another folder, add the folder to `content` in [build]. If it needs the candidate's code, land the code \
@@ -43,11 +46,14 @@ pub fn batch_for(project: &Project, orders: &[Order], resume: bool) -> Result<Ba
     for Order { origin, source, recipe } in orders {
         let files = match origin {
             Origin::Folder(dir) => build::checksum(dir).ok(),
+            Origin::Url(url, _) => Some(url.to_string()),
             Origin::Ref(_) => source.map(|source| source.side().content),
         };
         sides += &format!("{:?}", (files, recipe));
     }
-    let mut commanded = orders.iter().filter(|order| resume && order.recipe.command.is_some());
+    let mut commanded = orders
+        .iter()
+        .filter(|order| resume && order.recipe.command.is_some() && project.config.serve.command.is_none());
     let earlier = commanded.find_map(|order| Some((order.source?, order.recipe)));
     let earlier = earlier.map(|built| Batch::resume(project.repo()?, built, &sides)).transpose()?;
     earlier.flatten().map_or_else(|| Batch::new(project.repo().ok(), &sides), Ok)
@@ -56,20 +62,63 @@ pub fn batch_for(project: &Project, orders: &[Order], resume: bool) -> Result<Ba
 impl Builder<'_> {
     /// Its log goes to `logs/<role>.log` in the report's folder.
     pub async fn build(&self, role: &str, Order { origin, source, recipe }: Order<'_>) -> Result<Site> {
-        let (built, side) = match origin {
-            Origin::Folder(dir) => build::ready(dir)?,
-            Origin::Ref(name) => {
-                let source = source.with_context(|| format!("{name} was not resolved"))?;
-                let log = format!("logs/{role}.log");
-                let log_to = self.report_dir.join(&log);
+        let (project, log) = (self.project, format!("logs/{role}.log"));
+        let (built, side) = match (origin, source, &project.config.serve.command) {
+            (Origin::Url(url, variable), ..) => {
+                let base_path = &self.base_path();
+                let live = Live::at(url, variable, self.asking(base_path)).await?;
+                (
+                    Built::of_server(live)?,
+                    Side { name: url.to_string(), content: url.to_string(), ..Side::default() },
+                )
+            }
+            (Origin::Folder(dir), _, None) => build::ready(dir, project.root())?,
+            (Origin::Folder(dir), _, Some(command)) => {
+                let real = dir.canonicalize().with_context(|| format!("cannot open {}", dir.display()))?;
+                let side = Side {
+                    name: dir.display().to_string(),
+                    content: real.display().to_string(),
+                    ..Side::default()
+                };
+                (Built::of_server(self.start(role, command, (&real, recipe)).await?)?, side)
+            }
+            (Origin::Ref(name), None, _) => bail!("{name} was not resolved"),
+            (_, Some(source), None) => {
                 let built =
-                    build::build(self.project.repo()?, (source, recipe), &self.batch, &log_to).await?;
+                    build::build(project.repo()?, (source, recipe), &self.batch, &self.report_dir.join(&log))
+                        .await?;
                 (built, Side { log: Some(log), ..source.side() })
+            }
+            (_, Some(source), Some(command)) => {
+                let checkout =
+                    build::build_in_place(project.repo()?, (source, recipe), &self.report_dir.join(&log))
+                        .await?;
+                let mut live = self.start(role, command, (&checkout.dir(recipe)?, recipe)).await?;
+                live.checkout = Some(checkout);
+                (Built::of_server(live)?, Side { log: Some(log), ..source.side() })
             }
         };
         let cached = if built.cached { " (cached)" } else { "" };
         (self.events)(Event::Done { item: &format!("{role} {}{cached}", side.name), verdict: None });
         Ok(Site { built, side, source: source.cloned() })
+    }
+
+    fn base_path(&self) -> String {
+        hosted(Path::new(""), &self.project.config.serve, Path::new("")).base_path
+    }
+
+    fn asking<'p>(&self, base_path: &'p str) -> Asking<'p> {
+        Asking {
+            base_path,
+            timeout: Duration::from_secs(self.project.config.timeout_s.unwrap_or(DEFAULT_TIMEOUT_S)),
+        }
+    }
+
+    /// Its log goes to `logs/<role>-server.log`.
+    async fn start(&self, role: &str, command: &str, place: (&Path, &Build)) -> Result<Live> {
+        let (log, base_path) = (self.report_dir.join(format!("logs/{role}-server.log")), self.base_path());
+        let live = Live::start(command, place, self.asking(&base_path), (&log, self.project.secrets())).await;
+        live.with_context(|| format!("cannot serve the {role}"))
     }
 
     pub(super) async fn build_source(&self, role: &str, source: &Source, recipe: &Build) -> Result<Site> {

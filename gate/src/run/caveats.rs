@@ -64,6 +64,7 @@ pub fn add_reruns(report: &mut Report, request: &Request) {
     {
         common.extend(match origin {
             Origin::Folder(dir) => [format!("{flag}-dist"), dir.display().to_string()],
+            Origin::Url(url, _) => [format!("{flag}-url"), url.to_string()],
             Origin::Ref(name) if name == WORKTREE => [flag.into(), name.clone()],
             Origin::Ref(name) => {
                 [flag.into(), side.commit.as_ref().unwrap_or(name).chars().take(12).collect()]

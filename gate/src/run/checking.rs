@@ -23,7 +23,7 @@ impl Drive<'_> {
         let Builder { project, report_dir, events, .. } = *self.builder;
         let sides = &[
             self.serve(part, self.sites.base.compared()).await?,
-            self.serve(part, &self.sites.cand.built.site).await?,
+            self.serve(part, &self.sites.cand.built).await?,
         ];
         let (mut planned, mut recalled, mut seen) =
             (part.plan.checks.clone(), Vec::new(), <[Observations; 2]>::default());

@@ -116,7 +116,9 @@ impl Drive<'_> {
             unproven.clear();
             return Ok(());
         }
-        let mut pages = reference.pages(&self.sites.cand, &part.config, self.builder.project.root())?;
+        let mut pages = reference
+            .pages(&self.sites.cand, (&part.config, &part.serve), self.builder.project.root())
+            .await?;
         pages.name_as_in(&part.pages);
         let is_comparable = |view: &&View| view.case.page().is_none_or(|url| pages.is_in_both(url));
         let views = unproven.iter().map(|it| it.view).filter(is_comparable);
@@ -129,6 +131,7 @@ impl Drive<'_> {
         let take =
             async |builds: Builds<'_>| self.exact("since declared", (loader, policy), builds, &views).await;
         let outcome = self.with_builds(part, memory, against, take).await?;
+        reference.ensure_sound(&self.sites.cand)?;
         let mut rows = BTreeMap::from_iter(outcome.rows.into_iter().map(|row| (row.name.clone(), row)));
         unproven.retain_mut(|it| {
             let Some(row) = rows.remove(&it.row.name) else { return true };

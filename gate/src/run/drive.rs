@@ -1,7 +1,5 @@
 //! Takes the builds through the suites, under one config.
 
-use std::path::Path;
-
 use anyhow::Result;
 use ground_gate_reports::Report;
 use ground_gate_scenes::{Suite, View};
@@ -14,11 +12,11 @@ use super::request::Flags;
 use super::sites::{Reference, Sites};
 use super::{Request, machine, scrub};
 use crate::browser::Fleet;
-use crate::build::Trailers;
+use crate::build::{Built, Trailers};
 use crate::edits::Edits;
 use crate::events::Event;
 use crate::judge::Policy;
-use crate::load::{Loader, Side, hosted};
+use crate::load::{Loader, Side};
 use crate::pages::Pages;
 use crate::suites::exact::{self, Builds, Leads, Outcome, Sides};
 use crate::suites::memory::{self, Memory, Setting};
@@ -51,6 +49,14 @@ impl Drive<'_> {
         if fleet.as_ref().is_some_and(|fleet| fleet.graphics.is_software()) {
             part.plan.shrink(&part.config.software);
         }
+        if let Some(fleet) = &fleet {
+            let site = self.sites.cand.built.hosted(&part.serve, project.root());
+            fleet
+                .serve_from_builds(
+                    site.origins.iter().map(|origin| format!("{origin}{}/", site.base_path)).collect(),
+                )
+                .await;
+        }
         let Flags { jobs, memory, .. } = self.request.flags;
         let loader = fleet.map(|fleet| loader(fleet, &part.plan, jobs, memory, events));
         let fleet = loader.as_ref().map(|loader| &loader.backend);
@@ -61,12 +67,8 @@ impl Drive<'_> {
         // The run is the same without it, only slower.
         let forgo = |error: anyhow::Error| events(Event::Note(&format!("Nothing is remembered: {error:#}")));
         let open = |fleet: &Fleet| {
-            let mut memory = Memory::new(
-                memory::folder()?,
-                &part.config.serve,
-                &Setting::here(fleet.identity())?,
-                &is_public,
-            );
+            let mut memory =
+                Memory::new(memory::folder()?, &part.serve, &Setting::here(fleet.identity())?, &is_public);
             memory.has_same_builds = self.has_same_builds;
             anyhow::Ok(memory)
         };
@@ -91,8 +93,8 @@ impl Drive<'_> {
         Ok(report)
     }
 
-    pub async fn serve(&self, part: &Part, site: &Path) -> Result<Side> {
-        Side::serve(hosted(site, &part.config.serve, self.builder.project.root())).await
+    pub async fn serve(&self, part: &Part, built: &Built) -> Result<Side> {
+        Side::serve(built.hosted(&part.serve, self.builder.project.root())).await
     }
 
     /// Fills in the report's views and edits.
@@ -121,7 +123,7 @@ impl Drive<'_> {
 
     /// Fills in the report's perf rows.
     async fn time(&self, part: &Part, loader: &Loader<'_, Fleet>, report: &mut Report) -> Result<()> {
-        let [base, cand] = [self.sites.base.compared(), &self.sites.cand.built.site];
+        let [base, cand] = [self.sites.base.compared(), &self.sites.cand.built];
         let arms =
             [self.serve(part, base).await?, self.serve(part, cand).await?, self.serve(part, base).await?];
         for suite in
@@ -161,7 +163,7 @@ impl Drive<'_> {
         let base = &self.serve(part, reference.compared()).await?;
         let cand = &Side {
             lookout: edits.and_then(Edits::lookout),
-            ..self.serve(part, &self.sites.cand.built.site).await?
+            ..self.serve(part, &self.sites.cand.built).await?
         };
         let committed = match reference.committed() {
             Some(site) => Some(self.serve(part, site).await?),

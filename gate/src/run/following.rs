@@ -13,7 +13,7 @@ use crate::browser::Fleet;
 use crate::build::Key;
 use crate::edits::{self, Edits};
 use crate::explore::MOST_VIEWS;
-use crate::load::{Loader, hosted};
+use crate::load::Loader;
 use crate::pages::LinkTest;
 use crate::suites::exact::{Builds, Follow, Followed, Outcome};
 
@@ -43,8 +43,8 @@ impl Drive<'_> {
         if !is_explored(part) {
             return Ok(None);
         }
-        let sites = [self.sites.base.compared(), &self.sites.cand.built.site];
-        let sites = sites.map(|site| hosted(site, &part.config.serve, self.builder.project.root()));
+        let sites = [self.sites.base.compared(), &self.sites.cand.built];
+        let sites = sites.map(|built| built.hosted(&part.serve, self.builder.project.root()));
         tokio::task::spawn_blocking(move || edits::find(sites.each_ref()).map(Some)).await?
     }
 

@@ -24,7 +24,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use builder::{Builder, Order, batch_for};
 use configs::Configs;
 pub use declared::is_named;
@@ -71,6 +71,11 @@ async fn attempt(
     events: Listener<'_>,
     resume: bool,
 ) -> Result<Report> {
+    let has_server = project.config.serve.command.is_some() || matches!(request.cand, Origin::Url(..));
+    ensure!(
+        request.flags.save_site.is_none() || !has_server,
+        "a site with a server has no folder to save: leave out --save-site"
+    );
     let (base, cand) = (project.resolve(&request.base)?, project.resolve(&request.cand)?);
     let commits = base.as_ref().zip(cand.as_ref());
     let trailers =
@@ -112,11 +117,13 @@ async fn attempt(
     }
 
     let mut warnings = [&trailers.warnings[..], &configs.warnings, &sites.warnings].concat();
-    let mut own = Part::new(project, &project.config, &sites, own_options)?;
-    let held = configs
-        .held
-        .as_ref()
-        .map(|held| Part::new(project, &held.config, &sites, options_for(&held.config)?));
+    let mut own = Part::new(project, &project.config, &sites, own_options).await?;
+    let held = match &configs.held {
+        Some(held) => {
+            Some(async { Part::new(project, &held.config, &sites, options_for(&held.config)?).await }.await)
+        }
+        None => None,
+    };
     let unusable = |error| {
         warnings.push(format!("The base's config fits neither build, so it judged nothing: {error:#}"))
     };
@@ -159,6 +166,8 @@ async fn attempt(
             judged.await.context("cannot judge by the base's config (`Gate-Config-Change: true` skips it)");
         part::fold_in(&mut report, judged?);
     }
+    sites.base.ensure_sound(&sites.cand)?;
+    sites.add_caveats(&project.config, &mut report);
     if let Some(commits) = commits
         && let Err(error) =
             sources::add(project.repo()?, commits.into(), &configs.content(), &mut report.views)

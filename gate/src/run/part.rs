@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ground_gate_reports::{Edit, Options, Report, Verdict, Why, merge_edits};
-use ground_gate_scenes::{Config, Plan, Selection, Suite};
+use ground_gate_scenes::{Config, Plan, Selection, Serve, Suite};
 
 use super::configs::Held;
 use super::sites::{self, Sites};
@@ -16,6 +16,8 @@ pub(super) const ORDERS_APART: usize = 1_000_000;
 pub(super) struct Part {
     /// With a case for each page.
     pub config: Config,
+    /// As both builds are served.
+    pub serve: Serve,
     pub pages: Pages,
     pub policy: Policy,
     pub plan: Plan,
@@ -23,10 +25,15 @@ pub(super) struct Part {
 
 impl Part {
     /// With no plan yet.
-    pub fn new(project: &Project, config: &Config, sites: &Sites, options: Options) -> Result<Self> {
-        let pages = sites.base.pages(&sites.cand, config, project.root())?;
+    pub async fn new(project: &Project, config: &Config, sites: &Sites, options: Options) -> Result<Self> {
+        let mut serve = sites.serve(config);
+        let pages = sites.base.pages(&sites.cand, (config, &serve), project.root()).await?;
+        // A server says what its address is only once it has been asked.
+        if sites.base.site.built.live.is_some() {
+            serve = sites.serve(config);
+        }
         let config = config.with_pages(&pages.urls())?;
-        Ok(Self { policy: Policy::new(options, &config), config, pages, plan: Plan::default() })
+        Ok(Self { policy: Policy::new(options, &config), config, serve, pages, plan: Plan::default() })
     }
 
     pub fn first_order(&self) -> usize {

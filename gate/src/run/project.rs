@@ -54,6 +54,8 @@ pub enum Origin {
     /// A ref, or `WORKTREE`.
     Ref(String),
     Folder(PathBuf),
+    /// With the variable that may hold headers for it.
+    Url(url::Url, &'static str),
 }
 
 /// A built site, and what is known of where it came from.
@@ -66,7 +68,8 @@ pub struct Site {
 impl Site {
     /// Two builds of one source can differ in their bytes, and two sources can build the same files.
     pub(super) fn is_same_as(&self, other: &Self, same_recipe: bool) -> bool {
-        let files = |site: &Self| build::checksum(&site.built.site).ok();
+        let files =
+            |site: &Self| site.built.live.is_none().then(|| build::checksum(&site.built.site).ok())?;
         match (&self.source, &other.source) {
             (None, None) => self.side.content == other.side.content,
             _ if same_recipe && self.side.content == other.side.content => true,
@@ -84,11 +87,11 @@ impl Project {
         &self.place.root
     }
 
-    /// `None` for a ready folder.
+    /// `None` for a ready folder or a URL.
     pub fn resolve(&self, origin: &Origin) -> Result<Option<Source>> {
         match origin {
             Origin::Ref(name) => self.repo()?.resolve(name).map(Some),
-            Origin::Folder(_) => Ok(None),
+            Origin::Folder(_) | Origin::Url(..) => Ok(None),
         }
     }
 

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use ground_gate_scenes::{Config, Plan, Selection, View};
+use anyhow::{Context, Result};
+use ground_gate_reports::Report;
+use ground_gate_scenes::{Config, Plan, Selection, Serve, View};
+use ground_gate_server::{locked, stated_origin};
 
 use super::Site;
 use super::builder::{Builder, Order, WithContent};
 use super::configs::Configs;
-use crate::build::{BuildFailed, Source};
-use crate::load::hosted;
-use crate::pages::Pages;
+use crate::build::{BuildFailed, Built, Source};
+use crate::pages::{MOST_PAGES, Pages, crawl};
 
 const OWN_RECIPE_FAILED: &str = "the base cannot be built by its own [build], which the candidate changes. If that \
     change is the repair, add the trailer `Gate-Config-Change: true`, and both are built by the candidate's";
@@ -38,24 +39,40 @@ impl Reference {
     }
 
     /// What the candidate's pages are compared with.
-    pub fn compared(&self) -> &Path {
-        &self.with_content.as_ref().map_or(&self.site, |it| &it.site).built.site
+    pub fn compared(&self) -> &Built {
+        &self.with_content.as_ref().map_or(&self.site, |it| &it.site).built
     }
 
     /// As it was committed, if that is not what is compared.
-    pub fn committed(&self) -> Option<&Path> {
-        self.with_content.as_ref().map(|_| self.site.built.site.as_path())
+    pub fn committed(&self) -> Option<&Built> {
+        self.with_content.as_ref().map(|_| &self.site.built)
+    }
+
+    /// With the candidate, each by its role.
+    fn all<'a>(&'a self, cand: &'a Site) -> impl Iterator<Item = (&'static str, &'a Built)> {
+        [("base", self.compared()), ("candidate", &cand.built)]
+            .into_iter()
+            .chain(self.committed().map(|it| ("base", it)))
+    }
+
+    /// An error if a server has left a request unanswered.
+    pub fn ensure_sound(&self, cand: &Site) -> Result<()> {
+        let mut live = self.all(cand).filter_map(|(role, built)| Some((role, built.live.as_ref()?)));
+        live.try_for_each(|(role, live)| {
+            live.ensure_sound().with_context(|| format!("the {role}'s server failed"))
+        })
     }
 
     /// `root` is where the config's mounts are taken from.
-    pub fn pages(&self, cand: &Site, config: &Config, root: &Path) -> Result<Pages> {
-        let [own, cand] = [&self.site, cand].map(|site| site.built.site.as_path());
-        let mut pages = Pages::find(config, [own, self.compared(), cand])?;
+    pub async fn pages(&self, cand: &Site, (config, serve): (&Config, &Serve), root: &Path) -> Result<Pages> {
+        crawl(&Vec::from_iter(self.all(cand).map(|(_, built)| built.hosted(serve, root))), config).await?;
+        self.ensure_sound(cand)?;
+        let sites = [&self.site.built, self.compared(), &cand.built].map(|built| built.hosted(serve, root));
+        let mut pages = Pages::find(config, sites.each_ref())?;
         if self.with_content.as_ref().is_some_and(|it| it.lacks_code) {
             pages.keep_new_pages_apart();
         }
-        let builds = [own, cand].map(|site| hosted(site, &config.serve, root));
-        pages.find_broken_links(builds.each_ref(), &config.serve.routes)?;
+        pages.find_broken_links([&sites[0], &sites[2]], &config.serve.routes)?;
         Ok(pages)
     }
 }
@@ -98,6 +115,39 @@ impl Sites {
             None => None,
         };
         Ok(Self { base: Reference { site, with_content }, cand: built, warnings })
+    }
+
+    /// With the site's origins in production. They are the base's, so that a commit which gets its address wrong fails.
+    pub fn serve(&self, config: &Config) -> Serve {
+        let stated = || Vec::from_iter(stated_origin(&self.base.site.built.site));
+        let mut origins = config.serve.origins.clone().unwrap_or_else(stated);
+        let at_urls = self
+            .base
+            .all(&self.cand)
+            .filter_map(|(_, built)| built.live.as_ref().filter(|live| !live.is_own()));
+        origins.extend(at_urls.map(|live| live.upstream.origin.clone()));
+        Serve { origins: Some(origins), ..config.serve.clone() }
+    }
+
+    /// Says what could not be judged of the sides that a server answers for.
+    pub fn add_caveats(&self, config: &Config, report: &mut Report) {
+        for (role, live) in
+            self.base.all(&self.cand).take(2).filter_map(|(role, it)| Some((role, it.live.as_ref()?)))
+        {
+            report.not_verified.push(format!(
+                "What the {role}'s server has that no sitemap, link or case leads to. Edits and checks on built files cover only \
+                 what was found{}.",
+                if live.is_own() { "" } else { ", and it has no sources to check, or commits to declare a change" }
+            ));
+            let withheld = Vec::from_iter(locked(&live.upstream.withheld).iter().take(5).cloned()).join(", ");
+            report.not_verified.extend((!withheld.is_empty()).then(|| {
+                format!("What the {role} answers to {withheld}: only a step of your own may send more than GET and HEAD.")
+            }));
+            let left = locked(&live.upstream.found).left.iter().find(|url| config.takes_page(url)).cloned();
+            report.gaps.extend(left.map(|url| {
+                format!("The {role} has more than the {MOST_PAGES} pages that the gate looks for, such as {url}. Narrow `pages`, or name cases.")
+            }));
+        }
     }
 }
 

@@ -138,7 +138,7 @@ impl<'a> Memory<'a> {
 
     pub fn note(&self, subject: Hash, mut entry: Entry) {
         let is_public = |it: &Passed| serde_json::to_string(it).is_ok_and(|text| (self.is_public)(&text));
-        if !entry.answers.keys().all(|path| (self.is_public)(path)) {
+        if entry.answers.is_empty() || !entry.answers.keys().all(|path| (self.is_public)(path)) {
             return;
         }
         let mut entries = self.entries(subject).unwrap_or_default();

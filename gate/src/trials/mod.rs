@@ -59,6 +59,10 @@ impl<'a> Rig<'a> {
         events: Listener<'a>,
     ) -> Result<Self> {
         let config = &project.config;
+        anyhow::ensure!(
+            config.serve.command.is_none(),
+            "this command changes built files, and a site with `command` in [serve] has none"
+        );
         let selection = Selection { suites: vec![Suite::Exact, Suite::Checks], ..selection };
         let plan = run::early_plan(config, &selection)?;
         let source = project.resolve(origin)?;
@@ -70,7 +74,7 @@ impl<'a> Rig<'a> {
             browsing.start(project.root(), config, &plan, events),
         )?;
         let served = project.serve(&site.built.site).await?;
-        let config = config.with_pages(&Pages::find(config, [site.built.site.as_path(); 3])?.urls())?;
+        let config = config.with_pages(&Pages::find(config, [&served.site; 3])?.urls())?;
         Ok(Self {
             project,
             config,

@@ -62,7 +62,7 @@ impl Mutant {
     pub fn with(site: &Path, files: impl IntoIterator<Item = (PathBuf, String)>) -> Result<Self> {
         let folder = Scratch::new_in(&std::env::temp_dir()).context("cannot make a temporary folder")?;
         let copy = folder.path().join("site");
-        build::copy(site, &copy).context("cannot copy the built site")?;
+        build::copy(site, &copy, site).context("cannot copy the built site")?;
         for (name, text) in files {
             // The copy may be read-only, as its source was.
             fs::remove_file(copy.join(&name))?;

@@ -1,8 +1,8 @@
-//! `init` on each kind of site. The site generators are stand-ins that check their arguments.
+//! `init` on each kind of site. The site generators are stand-ins.
 
 use ground_gate_scenes::Config;
 
-use crate::support::Sandbox;
+use crate::support::{Outcome, Sandbox};
 
 /// Writes `index.html` into the folder after `--outputDir`, or `public`, from the `index.md` of the content folder.
 const QUARTZ: &str = r#"import fs from "node:fs";
@@ -11,13 +11,27 @@ const out = after("--outputDir") || "public";
 fs.mkdirSync(out);
 fs.copyFileSync(`${after("--contentDir") || after("-d")}/index.md`, `${out}/index.html`);"#;
 const WORKFLOW: &str = ".github/workflows/ground-gate.yml";
-const LOCK: &str = r#"{ "lockfileVersion": 3, "packages": { "": {} } }"#;
+pub const LOCK: &str = r#"{ "lockfileVersion": 3, "packages": { "": {} } }"#;
+
+/// `ground-gate init ARGS`, whose builds reach no host.
+pub fn run_init(repo: &Sandbox, args: &[&str]) -> Outcome {
+    let offline = [
+        ("npm_config_offline", "true"),
+        ("npm_config_audit", "false"),
+        ("npm_config_update_notifier", "false"),
+    ];
+    let (mut command, settings) = (repo.command(), repo.beside("gitconfig"));
+    std::fs::write(&settings, "[protocol \"https\"]\nallow = never").unwrap();
+    repo.outcome(
+        command.envs(offline).env("GIT_CONFIG_GLOBAL", settings).arg("init").args(args).output().unwrap(),
+    )
+}
 
 /// The config that `init` writes passes the site as it is, and exits with `code` after a change to `page`.
 fn works(repo: &Sandbox, kind: &str, page: &str, code: i32) {
     repo.write(".npmrc", "offline=true\naudit=false\nupdate-notifier=false\n").write(page, "Words");
     repo.commit("Add the site");
-    repo.gate(&["init"]).exits(0).says(&format!("Found {kind}"));
+    run_init(repo, &[]).exits(0).says(&format!("Found {kind}")).says("PASS against itself");
     repo.run(&[]).exits(0);
     repo.write(page, "Other words").run(&[]).exits(code);
 }
@@ -29,7 +43,7 @@ fn init(files: &[(&str, &str)], args: &[&str]) -> (Sandbox, Config) {
     for (path, text) in files {
         repo.write(path, text);
     }
-    repo.gate(&[&["init", "--workflow"], args].concat()).exits(0);
+    run_init(&repo, &[&["--workflow"], args].concat()).exits(0);
     let config = Config::parse(&repo.read("ground-gate.toml")).unwrap();
     (repo, config)
 }
@@ -61,19 +75,71 @@ fn a_quartz_overlay_on_a_shared_engine() {
     works(&repo, "a Quartz overlay", "Our notes/index.md", 0);
 }
 
+fn package(scripts: &str) -> String {
+    format!(r#"{{ "scripts": {{ {scripts} }} }}"#)
+}
+
 #[test]
-fn vite_with_a_base_path() {
+fn the_output_the_base_path_and_a_phone_layout_are_found_by_looking() {
     let repo = Sandbox::new();
-    repo.write("package.json", r#"{ "scripts": { "build": "mkdir out && cp index.html out" } }"#);
-    repo.write("vite.config.js", "export default {\n  base: '/app/',\n  build: { outDir: 'out' },\n};");
-    works(repo.write("package-lock.json", LOCK), "a Vite site", "index.html", 1);
-    assert!(repo.read("ground-gate.toml").contains(r#"base_path = "/app""#));
+    let build = r#""build": "mkdir -p odd/place && cp a.css odd/place && cat head index.html > odd/place/index.html""#;
+    repo.write("package.json", package(build))
+        .write("a.css", "@media (max-width: 600px) { body { color: red } }");
+    repo.write(
+        "head",
+        "<meta name=viewport content='width=device-width'><link rel=stylesheet href=/app/a.css>",
+    );
+    works(repo.write("package-lock.json", LOCK), "`npm run build`", "index.html", 1);
+    let config = Config::parse(&repo.read("ground-gate.toml")).unwrap();
+    builds(&config, "npm ci && npm run build", "odd/place", &[]);
+    assert!(config.serve.base_path.as_deref() == Some("/app") && config.cases[1].emulate.phone);
+}
+
+#[test]
+fn a_server_is_found_and_what_it_cannot_repeat_is_masked() {
+    let server = r#"require("http").createServer((_, reply) => {
+        reply.setHeader("content-type", "text/html");
+        reply.end(`<h1>${require("fs").readFileSync("words")}</h1><p id=now>${Math.random()}</p>`);
+    }).listen(process.env.PORT, "127.0.0.1");"#;
+    let repo = Sandbox::new();
+    repo.write("package.json", package(r#""build": "true", "start": "node server.js""#))
+        .write("server.js", server);
+    works(repo.write("package-lock.json", LOCK), "`npm run build`", "words", 1);
+    let config = Config::parse(&repo.read("ground-gate.toml")).unwrap();
+    assert!(config.serve.command.as_deref() == Some("npm run start") && config.cases[0].masks == ["p#now"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_host_of_styles_is_allowed_if_it_answers() {
+    let listen = async || tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (listener, silent) = (listen().await, listen().await.local_addr().unwrap());
+    let host = listener.local_addr().unwrap();
+    let styles =
+        axum::Router::new().fallback(async || ([("content-type", "text/css")], "body { color: red }"));
+    tokio::spawn(axum::serve(listener, styles).into_future());
+    let page = String::from_iter(
+        [host, silent].map(|host| format!("<link rel=stylesheet href='http://{host}/a.css'>Words")),
+    );
+    let (repo, config) = tokio::task::block_in_place(|| init(&[("index.html", &page)], &[]));
+    assert_eq!(config.serve.allow_hosts, [host.to_string()]);
+    assert!(repo.read("ground-gate.toml").contains(&format!("allow them too: [\"{silent}\"]")));
+}
+
+#[test]
+fn a_project_that_cannot_be_read_gets_a_line_to_fill_in() {
+    let scripts = package(
+        r#""build": "echo No compiler && false", "build:deploy": "touch \"$GROUND_GATE_REPO\"/deployed""#,
+    );
+    for files in [&[("package.json", &*scripts), ("index.html", "Its source")][..], &[("notes.txt", "")]] {
+        let (repo, config) = init(files, &[]);
+        assert_eq!(config.build.output.as_deref(), Some("FILL-IN"));
+        assert!(!repo.dir().join("deployed").exists());
+    }
 }
 
 #[test]
 fn nothing_is_overwritten() {
     let repo = Sandbox::new();
-    repo.gate(&["init"]).exits(2).says("found no site");
     let own = ["ground-gate.toml", WORKFLOW, "quartz/styles/ground.scss"];
     for file in own {
         repo.write(file, "Mine");
@@ -88,7 +154,7 @@ fn nothing_is_overwritten() {
     assert_eq!(repo.read("Makefile").matches("\nground-gate:").count(), 1);
 
     std::fs::remove_file(repo.dir().join("ground-gate.toml")).unwrap();
-    repo.gate(&["init", "--ground"]).exits(0).says("to `afterBody`");
+    run_init(&repo, &["--ground"]).exits(0).says("to `afterBody`");
     repo.gate(&["list"]).exits(0).says("luminance");
 }
 
@@ -143,52 +209,51 @@ fn quartz_5_installs_its_plugins() {
 }
 
 #[test]
-fn astro_takes_its_collections_and_markdown_pages_as_content() {
-    let files = [
-        ("web/package.json", r#"{ "scripts": { "build": "astro check && astro build" } }"#),
-        ("bun.lock", ""),
-        ("web/astro.config.mjs", "export default { base: 'docs', outDir: './built' };"),
-        ("web/src/content.config.ts", "glob({ pattern: '*.md', base: './src/data/blog' })"),
-        ("web/src/data/blog/a.md", ""),
-        ("web/src/pages/about.md", ""),
-        ("web/src/pages/index.astro", ""),
-    ];
-    let (repo, config) = init(&files, &[]);
-    let content = ["web/src/data/blog/**", "web/src/pages/**/*.md"];
-    builds(&config, "bun install --frozen-lockfile && bun run build", "web/built", &content);
-    assert!(repo.read("ground-gate.toml").contains("base_path = \"/docs\""));
-    assert!(repo.read(WORKFLOW).contains("setup-bun"));
-}
-
-#[test]
 fn a_storybook_is_taken_when_it_is_alone_or_asked_for() {
-    let package = r#"{ "packageManager": "yarn@4.0.0", "devDependencies": { "vite": "8" },
-        "scripts": { "build": "vite build", "build-storybook": "storybook build -o book" } }"#;
-    let files = [("package.json", package), ("index.html", "")];
-    builds(&init(&files, &[]).1, "yarn install && yarn run build", "dist", &[]);
-    for (_, config) in [init(&files, &["--storybook"]), init(&files[..1], &[])] {
-        builds(&config, "yarn install && yarn run build-storybook", "book", &[]);
+    let stories = r#""build-storybook": "cp -r storybook book""#;
+    let (both, alone) =
+        (package(&format!(r#""build": "mkdir dist && cp index.html dist", {stories}"#)), package(stories));
+    let files = [
+        ("storybook/index.html", "Stories"),
+        ("storybook/index.json", r#"{ "entries": {} }"#),
+        ("index.html", "Words"),
+    ];
+    let config = |package, args| init(&[&files[..], &[("package.json", package)]].concat(), args).1;
+    builds(&config(&both, &[]), "npm install && npm run build", "dist", &[]);
+    for config in [config(&both, &["--storybook"]), config(&alone, &[])] {
+        builds(&config, "npm install && npm run build-storybook", "book", &[]);
         assert!(config.cases[0].pages == ["**"] && !config.cases[0].full_page);
     }
 }
 
 #[test]
-fn the_output_of_a_build_script_is_found() {
-    let config = |script: &str, files: &[(&str, &str)]| {
-        let package = format!(r#"{{ "scripts": {{ "build": {script:?} }} }}"#);
-        init(&[files, &[("package.json", &package)]].concat(), &[]).1
+fn a_build_that_makes_no_pages_is_passed_over() {
+    let config = |scripts: &str, files: &[(&str, &str)]| {
+        init(&[files, &[("package.json", &package(scripts))]].concat(), &[]).1
     };
-    let (command, page) = ("npm install && npm run build", "<script src='js/app.js'></script>");
-    builds(&config("esbuild app.js --outdir=www/js", &[("www/index.html", page)]), command, "www", &[]);
-    let copied = "esbuild app.js --outfile=dist/js/app.js && cp index.html dist";
-    builds(&config(copied, &[("index.html", page)]), command, "dist", &[]);
-    assert_eq!(config("esbuild app.js --outdir=js", &[("index.html", page)]).cases[0].pages.len(), 2);
-    let generator = [("make.mjs", "write(`_site/${post}.html`)"), ("posts/a.md", "")];
-    builds(&config("node make.mjs", &generator), command, "_site", &["posts/**"]);
-    builds(&config("npx @11ty/eleventy", &generator[1..]), command, "_site", &["posts/**"]);
-    builds(&config("esbuild app.js --outdir=assets && hugo -d www", &[]), command, "www", &[]);
-    // A library's build makes no pages.
-    assert_eq!(config("tsc --outDir dist", &[("demo/index.html", "")]).build.command, None);
+    let (library, page) =
+        (r#""build": "mkdir -p www/js && touch www/js/app.js""#, "<script src='js/app.js'></script>Words");
+    builds(&config(library, &[("www/index.html", page)]), "npm install && npm run build", "www", &[]);
+    assert_eq!(config(library, &[("demo/index.html", "Words")]).build.command, None);
+    let docs =
+        format!(r#"{library}, "docs:build": "mkdir guide/.out && cp guide/index.md guide/.out/index.html""#);
+    let files = [("guide/index.md", "Words"), ("posts/a.md", ""), ("README.md", "")];
+    builds(
+        &config(&docs, &files),
+        "npm install && npm run docs:build",
+        "guide/.out",
+        &["posts/**", "guide/**/*.md"],
+    );
+}
+
+#[test]
+fn a_site_in_no_repository_is_built_in_a_copy() {
+    let folder = Sandbox::new();
+    folder.write("package.json", package(r#""build": "mkdir dist && echo Words > dist/index.html""#));
+    run_init(&folder, &[]).exits(0).says("PASS against itself").says("git init");
+    assert!(
+        folder.read("ground-gate.toml").contains("output = \"dist\"") && !folder.dir().join("dist").exists()
+    );
 }
 
 #[test]

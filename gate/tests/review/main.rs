@@ -13,6 +13,7 @@ mod page;
 mod page_sizes;
 mod reviewer;
 mod shards;
+mod starters;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

@@ -29,17 +29,19 @@ jobs:
     steps:
       - uses: actions/deploy-pages@v4
 ";
-const VITE: [(&str, &str); 4] = [
+const VITE: [(&str, &str); 3] = [
     ("package.json", r#"{ "scripts": { "build": "vite build" } }"#),
     ("package-lock.json", ""),
-    ("vite.config.js", ""),
-    ("index.html", ""),
+    (
+        "ground-gate.toml",
+        "version = 1\nbuild = { command = 'npm ci && npm run build', output = 'dist' }\n[[case]]\nname = 'a'",
+    ),
 ];
 
 fn init(files: &[(&str, &str)]) -> (Sandbox, Outcome) {
     let repo = Sandbox::new();
     files.iter().fold(&repo, |repo, (path, text)| repo.write(path, text)).commit("Begin");
-    let said = repo.gate(&["init", "--workflow"]);
+    let said = crate::init::run_init(&repo, &["--workflow"]);
     said.exits(0);
     (repo, said)
 }
@@ -116,7 +118,7 @@ fn a_host_that_deploys_by_itself_gets_no_second_deploy() {
 }
 
 #[test]
-fn hugo_jekyll_and_pnpm_are_installed_before_the_gate() {
+fn generators_and_pnpm_are_installed_before_the_gate() {
     let before_the_gate = |files: &[(&str, &str)], parts: &[&str]| {
         has(init(files).0.read(OWN).split_once("uses: OWNER").unwrap().0, parts);
     };
@@ -126,6 +128,7 @@ fn hugo_jekyll_and_pnpm_are_installed_before_the_gate() {
         &[("_config.yml", ""), (".ruby-version", "3.2.5\n")],
         &["ruby-version: \"3.2.5\"", "gem install"],
     );
-    let pnpm = [VITE[0], ("pnpm-lock.yaml", "lockfileVersion: '6.0'"), VITE[2], VITE[3]];
+    before_the_gate(&[("mkdocs.yml", "")], &["pip install"]);
+    let pnpm = [VITE[0], ("pnpm-lock.yaml", "lockfileVersion: '6.0'")];
     before_the_gate(&pnpm, &["setup-node", "npm install --global pnpm@8"]);
 }

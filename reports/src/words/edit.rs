@@ -51,7 +51,7 @@ impl Display for Why {
             Self::LaterFrames => f.write_str("the gate does not see every frame of it. Play it yourself"),
             Self::Embedded => f.write_str("the gate does not draw an embedded document. Open it yourself"),
             Self::HostRules => {
-                f.write_str("the gate does not apply a host's rules. Try it in a preview deploy")
+                f.write_str("only the host can apply one of the changed rules, or Netlify and Cloudflare differ on it. Gate a preview deploy with --cand-url")
             }
         }
     }

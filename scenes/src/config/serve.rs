@@ -9,6 +9,11 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Serve {
+    /// A shell command that starts a build's own server on `$PORT`, in `dir` of `[build]`, once that has been built.
+    pub command: Option<String>,
+    /// The site's origins in production, such as `https://example.com`. A URL of one is answered by the build.
+    /// Default: what the base's `CNAME`, sitemap or home page says.
+    pub origins: Option<Vec<String>>,
     /// The URL prefix that the site lives under, such as `/docs`. Cases' paths leave it out.
     pub base_path: Option<String>,
     /// Answer unknown page paths with `index.html`.

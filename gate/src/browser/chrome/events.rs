@@ -38,6 +38,7 @@ pub(super) fn parse(scope: &CdpScope, method: &str, params: &Value) -> Option<Pa
                 "Script" => Content::Script,
                 "Stylesheet" => Content::Stylesheet,
                 "Fetch" | "XHR" | "Preflight" | "EventSource" => Content::Data,
+                "Font" => Content::Font,
                 "Ping" => Content::Beacon,
                 _ => Content::Other,
             };

@@ -97,7 +97,10 @@ impl Interceptor {
             Some(Err(reason)) => {
                 self.browser.send(FailRequestParams::new(id, reason.parse().unwrap_or(ErrorReason::Failed)));
             }
-            None => self.browser.send(ContinueRequestParams::new(id)),
+            None => self.browser.send(ContinueRequestParams {
+                url: self.replies.in_build(&asked.url),
+                ..ContinueRequestParams::new(id)
+            }),
         }
     }
 

@@ -6,10 +6,11 @@ mod recording;
 mod reply;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use ground_gate_scenes::Serve;
+use ground_gate_server::{ORIGIN, locked};
 pub use recording::{Heard, Recording};
 pub use reply::{Asked, Reply};
 use reply::{Fixed, UrlTest, other_host, says_the_same};
@@ -19,6 +20,8 @@ use reply::{Fixed, UrlTest, other_host, says_the_same};
 pub struct Replies {
     fixed: Vec<Fixed>,
     allow_hosts: Vec<String>,
+    /// How the URLs of the site in production begin.
+    pub own: Mutex<Vec<String>>,
     pub recording: Recording,
     /// Each open view that the gate added holds a copy of this.
     pub exploring: Arc<()>,
@@ -55,7 +58,16 @@ impl Replies {
         });
         let hosts =
             self.allow_hosts.iter().map(|host| format!("*://{}", host.split(':').next().unwrap_or(host)));
-        Vec::from_iter(std::collections::BTreeSet::from_iter(fixed.chain(hosts)))
+        Vec::from_iter(std::collections::BTreeSet::from_iter(
+            fixed.chain(hosts).chain(locked(&self.own).clone()),
+        ))
+    }
+
+    /// The same file in the build, for a URL of the site in production that the config has no other answer for.
+    pub fn in_build(&self, url: &str) -> Option<String> {
+        let is_own = locked(&self.own).iter().any(|start| url.starts_with(start));
+        let url = other_host(url).filter(|_| is_own && !self.is_allowed(url) && !self.is_recorded(url))?;
+        Some(format!("{ORIGIN}{}", &url[url::Position::BeforePath..url::Position::AfterQuery]))
     }
 
     pub fn fixed_for(&self, asked: &Asked) -> Option<Reply> {

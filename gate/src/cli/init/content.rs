@@ -1,6 +1,7 @@
 //! Chooses the globs for `content` in `[build]`: writing and its pictures.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::tree::Tree;
@@ -33,8 +34,24 @@ pub fn usual(tree: &Tree, folder: &Path) -> Vec<String> {
     globs(tree, folder, &plain).into_iter().chain(mixed.iter().flat_map(|it| markdown(tree, it))).collect()
 }
 
+/// The usual ones, and those for the other folders with Markdown that has become a page with one of these `names`.
+pub fn with_pages(tree: &Tree, folder: &Path, names: &BTreeSet<&OsStr>) -> Vec<String> {
+    let usual = usual(tree, folder);
+    let is_taken =
+        |file: &Path| usual.iter().any(|glob| file.starts_with(glob.split("/**").next().unwrap_or(glob)));
+    let is_page = |file: &&Path| {
+        let is_markdown = file.extension().is_some_and(|own| MARKDOWN.iter().any(|it| own == *it));
+        is_markdown && !is_taken(file) && file.file_stem().is_some_and(|stem| names.contains(stem))
+    };
+    let folders =
+        BTreeSet::from_iter(tree.under(folder).into_iter().filter(is_page).filter_map(Path::parent));
+    let outermost =
+        folders.iter().filter(|folder| !folder.ancestors().skip(1).any(|above| folders.contains(above)));
+    usual.iter().cloned().chain(outermost.flat_map(|folder| markdown(tree, folder))).collect()
+}
+
 /// For the Markdown under `folder`.
-pub fn markdown(tree: &Tree, folder: &Path) -> Vec<String> {
+fn markdown(tree: &Tree, folder: &Path) -> Vec<String> {
     let used = extensions(tree, folder).filter(|own| MARKDOWN.contains(own));
     used.map(|own| under(folder, &format!("**/*.{own}"))).collect()
 }

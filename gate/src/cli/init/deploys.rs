@@ -10,7 +10,7 @@ use regex::Regex;
 use super::jobs::PAGES;
 use super::tree::{Tree, joined};
 
-fn pattern(text: &str) -> Regex {
+pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid expression")
 }
 

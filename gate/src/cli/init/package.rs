@@ -1,11 +1,11 @@
 //! A `package.json`: its scripts, and the package manager that runs them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use shell_words::quote;
 
-use super::tree::{Tree, joined};
+use super::tree::Tree;
 
 pub struct Package<'a> {
     pub tree: &'a Tree,
@@ -23,18 +23,7 @@ impl<'a> Package<'a> {
         ["dependencies", "devDependencies"].iter().any(|list| !self.json[list][name].is_null())
     }
 
-    /// The text of a tool's config, such as `vite.config.ts` for `vite.config`.
-    pub fn config(&self, stem: &str) -> Option<String> {
-        let extensions = ["ts", "js", "mts", "mjs", "cts", "cjs"];
-        extensions.iter().find_map(|extension| self.tree.text(self.path(&format!("{stem}.{extension}"))))
-    }
-
-    /// A path that it names, from the repository's root.
-    pub fn path(&self, path: &str) -> PathBuf {
-        joined(self.folder, path)
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.json["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys()).map(String::as_str)
     }
 
@@ -77,13 +66,6 @@ impl<'a> Package<'a> {
     pub fn build_script(&self, programs: &[&str]) -> Option<Script> {
         self.script_building_with(programs).or_else(|| self.script("build").filter(Script::ends))
     }
-
-    /// Installs the dependencies and runs `script`, or with none, the package's program with these arguments.
-    pub fn command(&self, script: Option<&Script>, program: &str) -> String {
-        let manager = Manager::of(self.tree, self.folder);
-        let build = script.map_or(format!("{} {program}", manager.exec), |script| manager.run(script));
-        format!("{} && {build}", manager.install)
-    }
 }
 
 /// A script, with the scripts that it runs.
@@ -99,7 +81,7 @@ impl Script {
     }
 
     pub fn ends(&self) -> bool {
-        !self.words.iter().any(|word| ["--serve", "--watch"].contains(&word.as_str()))
+        !self.words.iter().any(|word| ["--serve", "--watch", "-w"].contains(&word.as_str()))
     }
 
     /// The value of a flag, as `-o dist` or `-o=dist`.
@@ -126,36 +108,15 @@ pub struct Manager {
     pub name: &'static str,
     lockfiles: &'static [&'static str],
     pub install: &'static str,
-    /// Runs a package's program.
-    exec: &'static str,
 }
 
-const NPM: Manager = Manager {
-    name: "npm",
-    lockfiles: &["package-lock.json", "npm-shrinkwrap.json"],
-    install: "npm ci",
-    exec: "npx",
-};
+const NPM: Manager =
+    Manager { name: "npm", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], install: "npm ci" };
 const MANAGERS: [Manager; 4] = [
-    Manager {
-        name: "pnpm",
-        lockfiles: &["pnpm-lock.yaml"],
-        install: "pnpm install --frozen-lockfile",
-        exec: "pnpm exec",
-    },
+    Manager { name: "pnpm", lockfiles: &["pnpm-lock.yaml"], install: "pnpm install --frozen-lockfile" },
     // Later versions of yarn still take this flag, as `--immutable`.
-    Manager {
-        name: "yarn",
-        lockfiles: &["yarn.lock"],
-        install: "yarn install --frozen-lockfile",
-        exec: "yarn run",
-    },
-    Manager {
-        name: "bun",
-        lockfiles: &["bun.lock", "bun.lockb"],
-        install: "bun install --frozen-lockfile",
-        exec: "bun run",
-    },
+    Manager { name: "yarn", lockfiles: &["yarn.lock"], install: "yarn install --frozen-lockfile" },
+    Manager { name: "bun", lockfiles: &["bun.lock", "bun.lockb"], install: "bun install --frozen-lockfile" },
     NPM,
 ];
 

@@ -7,9 +7,9 @@ use regex::Regex;
 use shell_words::quote;
 
 use super::content;
+use super::jobs::fill;
 use super::package::{Manager, Package, Script};
 use super::site::{Kind, Site};
-use super::template::fill;
 use super::tree::{Tree, joined, spelled};
 
 /// Quartz 5 reads the second until there is a first.
@@ -33,7 +33,7 @@ fn site(tree: &Tree, folder: &Path) -> Option<Site> {
     let script = package.as_ref().and_then(|package| {
         if has_cli { package.build_script(&PROGRAMS) } else { package.script_building_with(&PROGRAMS) }
     });
-    let site = match kind {
+    let mut site = match kind {
         _ if has_cli || script.is_some() => vendored(tree, folder, kind, script.as_ref()),
         Kind::Quartz5 => notes(tree, folder),
         _ => overlay(tree, folder),
@@ -42,7 +42,9 @@ fn site(tree: &Tree, folder: &Path) -> Option<Site> {
     let base_url = Regex::new(r#"(?m)^\s*baseUrl\s*:\s*['"`]?(?:https?://)?[^/\s]+(/[^'"`\s,]*)"#);
     let text = tree.text(folder.join(config))?;
     let base = base_url.expect("a valid expression").captures(&text).and_then(|found| found.get(1));
-    Some(site.served_under(base.map(|base| base.as_str())))
+    site.serve.base_path =
+        base.map(|base| base.as_str().trim_end_matches('/').to_owned()).filter(|it| !it.is_empty());
+    Some(site)
 }
 
 fn vendored(tree: &Tree, folder: &Path, kind: Kind, script: Option<&Script>) -> Site {
@@ -62,7 +64,7 @@ fn vendored(tree: &Tree, folder: &Path, kind: Kind, script: Option<&Script>) -> 
     steps.push(script.map_or_else(direct, |script| manager.run(script)));
 
     let output = joined(folder, flag(&["-o", "--output"]).unwrap_or("public"));
-    Site::built(kind, folder, steps.join(" && "), &output).with_content(content::globs(
+    Site::built(kind, folder, steps.join(" && "), Some(&output)).with_content(content::globs(
         tree,
         folder,
         &[notes],
@@ -80,7 +82,7 @@ fn notes(tree: &Tree, folder: &Path) -> Site {
     let command = fill(include_str!("../../../templates/quartz-notes.sh"), &values);
     let caveat =
         "This repository has no copy of Quartz, so `command` clones one: change `v5` in it to your release.";
-    let site = Site::built(Kind::Quartz5, folder, command, &folder.join("public"));
+    let site = Site::built(Kind::Quartz5, folder, command, Some(&folder.join("public")));
     Site { caveat: Some(caveat.into()), ..site.with_content(content::globs(tree, folder, &[notes])) }
 }
 
@@ -98,7 +100,7 @@ fn overlay(tree: &Tree, folder: &Path) -> Site {
     let caveat = format!(
         "No Quartz engine is beside this repository: clone yours to {USUAL_ENGINE}, or change `command` in the config."
     );
-    let site = Site::built(Kind::QuartzOverlay, root, command, "public".as_ref());
+    let site = Site::built(Kind::QuartzOverlay, root, command, Some("public".as_ref()));
     let site = site.with_content(content::globs(tree, folder, &[notes]));
     Site { folder: folder.into(), caveat: found.is_none().then_some(caveat), ..site }
 }

@@ -51,6 +51,9 @@ pub fn steps(tree: &Tree, build: &Build, own: &str) -> String {
         let pinned = dir.ancestors().find_map(|folder| tree.text(folder.join(".ruby-version")));
         steps += &step!("ruby", "version" => pinned.as_deref().map_or(RUBY, str::trim));
     }
+    if runs("mkdocs") && lacks("mkdocs") {
+        steps += &step!("mkdocs");
+    }
     if runs("jekyll") && !runs("bundle") {
         steps += &step!("jekyll");
     }

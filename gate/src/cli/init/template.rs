@@ -1,68 +1,80 @@
 //! Fills the files of `templates/` to make a site's config.
 
-use super::site::{Kind, Site};
-use super::tree::spelled;
+use std::collections::BTreeSet;
 
-/// Replaces each `{{name}}` in one pass, so that a value is never taken for a placeholder.
-pub fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let mut parts = template.split("{{");
-    let mut filled = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (name, rest) = part.split_once("}}").expect("a placeholder is closed");
-        filled += &values.iter().find(|(key, _)| *key == name).expect("a placeholder has a value").1;
-        filled += rest;
-    }
-    filled
-}
+use super::jobs::fill;
+use super::site::{Kind, Site, UNKNOWN};
+use super::tree::spelled;
 
 fn toml(value: impl Into<toml::Value>) -> String {
     value.into().to_string()
 }
 
+/// A key below its comment, or nothing.
+fn key(comment: &str, name: &str, value: Option<impl Into<toml::Value>>) -> String {
+    let comment = if comment.is_empty() { String::new() } else { format!("# {comment}\n") };
+    value.map(|value| format!("{comment}{name} = {}\n", toml(value))).unwrap_or_default()
+}
+
+fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> Option<Vec<String>> {
+    Some(Vec::from_iter(items.into_iter().cloned())).filter(|items| !items.is_empty())
+}
+
 /// The whole config.
 pub fn config(site: &Site, ground: bool) -> String {
-    let preset = if ground { preset(site) } else { String::new() };
-    let values = [("preset", preset), ("build", tables(site)), ("case", case(site, ground))];
-    fill(include_str!("../../../templates/config.toml"), &values).trim_end().to_owned() + "\n"
-}
-
-/// `[build]` and `[serve]`.
-fn tables(site: &Site) -> String {
-    let template = match site.kind {
-        Kind::Static => include_str!("../../../templates/build-static.toml"),
-        Kind::QuartzOverlay => include_str!("../../../templates/build-overlay.toml"),
-        _ => include_str!("../../../templates/build-node.toml"),
-    };
-    let build = &site.build;
-    let values = [("dir", &build.dir), ("command", &build.command), ("output", &build.output)];
-    let mut tables = fill(template, &values.map(|(key, text)| (key, toml(text.as_deref().unwrap_or(".")))));
-    if !build.content.is_empty() {
-        tables += &fill(
-            include_str!("../../../templates/content.toml"),
-            &[("content", toml(build.content.clone()))],
-        );
-    }
-    if let Some(base) = &site.base_path {
-        tables += &fill(include_str!("../../../templates/serve.toml"), &[("base_path", toml(base.as_str()))]);
-    }
-    tables
-}
-
-fn preset(site: &Site) -> String {
     let within = |name| toml(spelled(&site.folder.join(name)));
-    let values = [("quartz", within("quartz")), ("layout", within("quartz.layout.ts"))];
-    fill(include_str!("../../../templates/preset.toml"), &values)
+    let paths = [("quartz", within("quartz")), ("layout", within("quartz.layout.ts"))];
+    let preset =
+        if ground { fill(include_str!("../../../templates/preset.toml"), &paths) } else { String::new() };
+    let values =
+        [("preset", preset), ("build", build(site)), ("serve", serve(site)), ("cases", cases(site, ground))];
+    fill(include_str!("../../../templates/config.toml"), &values)
 }
 
-fn case(site: &Site, ground: bool) -> String {
+fn build(Site { build, serve, kind, .. }: &Site) -> String {
+    let how = match kind {
+        Kind::QuartzOverlay => {
+            "The shared engine builds it, from outside the commit. Run `npm ci` in the engine first."
+        }
+        _ => "Each commit is built in a checkout outside your repository.",
+    };
+    let unknown = (build.output.is_none() && serve.command.is_none()).then_some(UNKNOWN);
+    let content = "Both sides take these from the candidate, so a post is no regression. Styles, scripts and templates never count.";
+    key("", "dir", build.dir.clone())
+        + &key(how, "command", build.command.clone())
+        + &key("", "output", build.output.clone())
+        + &key(
+            "The folder that holds the site's pages. For a site with a server, give `command` under [serve] instead.",
+            "output",
+            unknown,
+        )
+        + &key(content, "content", list(&build.content))
+}
+
+fn serve(Site { serve, silent_hosts, .. }: &Site) -> String {
+    let silent = |hosts| format!("# These did not answer. Where they do, allow them too: {}\n", toml(hosts));
+    let keys = key("Starts each build's own server on $PORT.", "command", serve.command.clone())
+        + &key("The path under which the site expects to be served.", "base_path", serve.base_path.clone())
+        + &key(
+            "Where its fonts, styles and scripts come from.",
+            "allow_hosts",
+            list(&BTreeSet::from_iter(serve.allow_hosts.clone())),
+        )
+        + &list(silent_hosts).map(silent).unwrap_or_default();
+    if keys.is_empty() { keys } else { format!("\n[serve]\n{keys}") }
+}
+
+fn cases(site: &Site, ground: bool) -> String {
     if site.kind == Kind::Storybook {
         return include_str!("../../../templates/case-stories.toml").into();
     }
-    let mut pages = vec!["**"];
-    // A site that is built in place has what the build installed among its files.
-    if site.build.command.is_some() && site.build.output == site.build.dir {
-        pages.push("!**/node_modules/**");
+    let masks = key("These differ on each load.", "masks", list(&site.masks));
+    let mut cases = include_str!("../../../templates/case-pages.toml").to_owned() + &masks;
+    if ground {
+        cases += include_str!("../../../templates/case-ground.toml");
     }
-    let case = fill(include_str!("../../../templates/case-pages.toml"), &[("pages", toml(pages))]);
-    if ground { case + include_str!("../../../templates/case-ground.toml") } else { case }
+    if site.has_phone_layout {
+        cases += &(include_str!("../../../templates/case-phone.toml").to_owned() + &masks);
+    }
+    cases
 }

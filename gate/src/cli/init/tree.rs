@@ -7,6 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use crate::build::Repo;
+
 pub struct Tree {
     /// Where the config belongs: the repository's root, or the given folder if it is in none.
     pub root: PathBuf,
@@ -62,6 +64,16 @@ impl Tree {
             .unwrap_or_else(|| "main".into())
     }
 
+    /// Its repository, or if it has none, one of a copy in `scratch`.
+    pub fn repo(&self, scratch: &Path) -> Result<Repo> {
+        for file in self.files.iter().filter(|_| !self.in_git) {
+            std::fs::create_dir_all(scratch.join(file).with_file_name(""))?;
+            std::fs::copy(self.root.join(file), scratch.join(file))?;
+        }
+        git(scratch, &["init", "--quiet"]).context("cannot run git")?;
+        Repo::open(if self.in_git { &self.root } else { scratch })
+    }
+
     pub fn workflows(&self) -> Vec<PathBuf> {
         let folder = Path::new(".github/workflows");
         let files = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
@@ -87,10 +99,12 @@ impl Tree {
         std::fs::read_to_string(self.root.join(file)).ok()
     }
 
-    /// The files under `folder`, shallowest first.
+    /// The files under `folder` that are not hidden, shallowest first.
     pub fn under(&self, folder: &Path) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.files.iter().map(AsRef::as_ref).collect();
-        files.retain(|file| file.starts_with(folder));
+        files.retain(|file| {
+            file.starts_with(folder) && !file.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+        });
         files.sort_by_key(|file| depth(file));
         files
     }
@@ -124,7 +138,7 @@ pub fn joined(folder: &Path, path: &str) -> PathBuf {
 }
 
 fn is_aside(name: &std::ffi::OsStr) -> bool {
-    name == "node_modules" || name.as_encoded_bytes().starts_with(b".")
+    name == "node_modules" || name == ".git"
 }
 
 fn git(folder: &Path, args: &[&str]) -> Option<String> {

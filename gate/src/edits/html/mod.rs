@@ -5,6 +5,7 @@ mod contents;
 mod diff;
 mod tree;
 
+pub use aim::of_whole_page;
 pub use contents::Contents;
 use ground_gate_reports::EditKind;
 use rayon::prelude::*;

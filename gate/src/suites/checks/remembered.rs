@@ -27,6 +27,7 @@ pub fn note(
     let loads: Vec<_> =
         planned.view.iter().chain(&planned.other).map(|view| seen.record(view)).collect::<Option<_>>()?;
     let mut answers = Answers::from_iter(loads.iter().flat_map(|load| load.answers.clone()));
+    (!answers.is_empty()).then_some(())?;
     let lasts = match measure {
         // The reference is no part of a build, and a time is of its moment.
         PageMeasure::Oracle(_) => false,

@@ -123,8 +123,9 @@ pub(super) async fn explain(it: Subject<'_>, sides: Sides<'_>, judged: &mut Judg
         return Ok(());
     }
     let is_pass = |pair: &Paired| pair.role == Role::Pass && pair.row.base != pair.row.candidate;
+    let anew = if against_itself { sides.base.asked_anew().await? } else { None };
     let (sides, keep) = match against_itself {
-        true => ([sides.base; 2], Keep::Everything),
+        true => ([sides.base, anew.as_ref().unwrap_or(sides.base)], Keep::Everything),
         false if judged.poses.iter().flatten().any(is_pass) => ([sides.base, sides.cand], Keep::Passes),
         false => ([sides.base, sides.cand], Keep::Checksums),
     };

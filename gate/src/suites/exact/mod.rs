@@ -10,6 +10,7 @@ mod loads;
 mod remembered;
 mod rows;
 mod seeds;
+mod varying;
 mod view;
 mod without_canvases;
 

@@ -19,7 +19,8 @@ fn may_go_unrepeated(builds: Builds, view: &View) -> bool {
 pub(super) fn may_have_same_bytes(builds: Builds, view: &View) -> bool {
     let [old, new] = [builds.sides.base, builds.sides.cand]
         .map(|side| Some(side.server.routes().answer_to(&side.url_path(&view.path)?)));
-    may_go_unrepeated(builds, view) && old == new
+    let is_live = [builds.sides.base, builds.sides.cand].iter().any(|side| side.site.upstream.is_some());
+    may_go_unrepeated(builds, view) && old == new && !is_live
 }
 
 /// All that a row which passes with no difference has from its loads.

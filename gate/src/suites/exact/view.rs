@@ -5,7 +5,7 @@ use ground_gate_reports::{Build, Reason, Seen, Verdict, ViewRow};
 
 use super::loads::{Builds, Sides, Subject};
 use super::rows::{IfDiffers, Judged};
-use super::{Baseline, committed, remembered, rows, seeds};
+use super::{Baseline, committed, remembered, rows, seeds, varying};
 use crate::judge;
 use crate::load::{LoadRecord, Random, Side, TabUse};
 use crate::pages::Standing;
@@ -143,7 +143,9 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
         remembered::note(it, builds, &base, None, true);
     }
     let baseline = Baseline::new(base, Some(control), known(&load).await?.as_deref());
-    let judged = rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(TabUse::New)).await?;
+    let mut judged =
+        rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(TabUse::New)).await?;
+    varying::excuse(it, old, &baseline, &mut judged.rows).await?;
     if load.digest() == judged.repeated {
         remembered::note(it, builds, &load, None, true);
     }

@@ -102,7 +102,8 @@ fn page(level: u8) -> LoadRecord {
 async fn exact_row(loader: &Loader<'_>, config: &Config) -> ViewRow {
     let (base, cand, folder) = (&side("base").await, &side("cand").await, tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("index.html"), "").unwrap();
-    let pages = &Pages::find(config, [folder.path(); 3]).unwrap();
+    let site = ground_gate_server::Site { root: folder.path().into(), ..Default::default() };
+    let pages = &Pages::find(config, [&site; 3]).unwrap();
     let builds = Builds::plain(Sides { base, cand }, pages);
     let (policy, views) = (Policy::new(Options::default(), config), config.cases[0].views());
     super::exact::run(loader, &policy, &views, builds, folder.path()).await.unwrap().rows.remove(0)

@@ -1,0 +1,1 @@
+      - run: if [ -f requirements.txt ]; then pip install -r requirements.txt; else pip install mkdocs-material; fi
