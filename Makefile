@@ -47,7 +47,7 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	npx biome ci --error-on-warnings
-	npx tsc
+	npx tsc && npx tsc --project npm
 	scripts/lint-workflows.sh
 
 bench:

@@ -21,6 +21,7 @@ mod process;
 mod run;
 mod secrets;
 mod suites;
+mod text;
 mod trials;
 
 pub use cli::main;

@@ -8,15 +8,13 @@ use base64::prelude::*;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
+use crate::text::pattern;
+
 /// The variables that hold headers for a protected base and candidate, a line each.
 pub const HEADERS: [&str; 2] = ["GROUND_GATE_BASE_HEADER", "GROUND_GATE_CAND_HEADER"];
 const MASK: &[u8] = b"***";
 /// Anything shorter is in ordinary text too.
 const SHORTEST: usize = 6;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 /// Each may use only those after it.
-const LAYERS: &str = "lib main cli github trials run suites explore edits pages build browser explain pictures judge load events host jobs memory process secrets";
+const LAYERS: &str = "lib main cli github trials run suites explore edits pages build browser explain pictures judge load events host jobs memory process secrets text";
 
 #[test]
 fn each_module_uses_only_those_below_it() {

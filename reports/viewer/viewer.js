@@ -118,7 +118,7 @@ export class Viewer {
   }
 
   get #identifiers() {
-    return Boolean(this.#buffers[this.#shown].score?.picks) || this.#layers.samples[0]?.format === "u32";
+    return Boolean(this.#buffers[this.#shown]?.score?.picks) || this.#layers.samples[0]?.format === "u32";
   }
 
   /** @param {number} index */

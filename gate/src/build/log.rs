@@ -11,16 +11,13 @@ use regex::Regex;
 use tokio::sync::oneshot;
 
 use crate::secrets::Secrets;
+use crate::text::pattern;
 
 const MOST_BYTES_READ: u64 = 4 << 20;
 const LAST_LINES: usize = 12;
 const MOST_ERRORS: usize = 4;
 const LINES_AFTER_ERROR: usize = 3;
 const LONGEST_LINE: usize = 300;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
 static STACK_FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s+(at|from) .*(:\d+|\))"));

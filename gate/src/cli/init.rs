@@ -21,7 +21,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anstream::println;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use files::{CONFIG, copy, create, say};
 use ground_gate_reports::Verdict;
 use site::{Kind, Site};
@@ -57,15 +57,8 @@ pub async fn run(args: Args) -> Result<Verdict> {
         ensure!(!sites.is_empty(), "found no script that builds a Storybook: leave out --storybook");
     }
     let first = sites.first().cloned().unwrap_or_default();
-    if args.ground && first.kind == Kind::Quartz5 {
-        bail!(
-            "the ground's files are for Quartz 4, which has a quartz.layout.ts, and this is {first}: leave out --ground"
-        );
-    }
-    ensure!(
-        !args.ground || first.kind < Kind::Script,
-        "the ground's files are for Quartz, and this is no Quartz site: leave out --ground"
-    );
+    let takes_ground = matches!(first.kind, Kind::Quartz | Kind::QuartzOverlay);
+    ensure!(takes_ground || !args.ground, "the ground's files are for Quartz 4 alone: leave out --ground");
 
     let (site, mut next) = match tree.root.join(CONFIG).exists() {
         true => (first, Vec::new()),
@@ -106,10 +99,8 @@ async fn examine(tree: &Tree, sites: Vec<Site>) -> Result<(Site, Vec<String>)> {
             Err(error) => {
                 format!("{error:#}").lines().for_each(say);
                 let again = format!("Mend the build, then delete {CONFIG} and run `ground-gate init` again.");
-                let next = [again]
-                    .into_iter()
-                    .chain(site.build.output.is_none().then(|| format!("Or else: {fill_in}")))
-                    .collect();
+                let next =
+                    [again].into_iter().chain(site.build.output.is_none().then_some(fill_in)).collect();
                 return Ok((site, next));
             }
         };
@@ -134,10 +125,8 @@ async fn examine(tree: &Tree, sites: Vec<Site>) -> Result<(Site, Vec<String>)> {
         };
         return Ok((site, Vec::from_iter(next)));
     }
-    say(
-        "Found no site: no script or generator here makes pages or starts a server, and there is no index.html",
-    );
-    Ok((Site::default(), vec![fill_in]))
+    say("Found no site: nothing here makes pages or starts a server");
+    Ok((sites.into_iter().next().unwrap_or_default(), vec![fill_in]))
 }
 
 /// The edits to the user's own files that the ground needs.

@@ -7,10 +7,7 @@ use ground_gate_reports::Problem;
 use regex::{Captures, Regex};
 
 use crate::load::LoadRecord;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::text::pattern;
 
 /// Stack frames, `:12:34`, `line 12`, and the short names that a minifier deals out.
 static POSITIONS: LazyLock<Regex> = LazyLock::new(|| {

@@ -134,7 +134,7 @@ fn pages_that_changed_alike_share_an_entry_and_globs_declare_them() {
     );
     let run = sandbox.run_dists(&["--jobs", "6", "--memory", "1000"]);
     run.exits(1).says("Opening 3 of 6 views at once").says("3 views: 3 failed");
-    run.reports("and also on 2 more pages").reports("/a/two");
+    run.reports("and also on 1 more page").reports("/a/two");
     assert_eq!(run.markdown().matches("## FAIL").count(), 2);
     assert_eq!(fs::read_to_string(run.out.join("junit.xml")).unwrap().matches("<failure").count(), 3);
 

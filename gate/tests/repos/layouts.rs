@@ -86,9 +86,10 @@ fn a_page_gets_its_base_path_fallback_ranges_mounts_and_headers() {
     let sandbox = Sandbox::new();
     let cases = config(serve).replace("frames = 1", "path = '/no/such/route'");
     sandbox.write("ground-gate.toml", cases + &checks).write("big files/a.txt", "0123456789");
+    sandbox.write("../private.txt", "Outside the project");
     for side in ["base", "cand"] {
         sandbox.write(&format!("{side}/index.html"), "Words");
-        std::os::unix::fs::symlink("../ground-gate.toml", sandbox.dir().join(side).join("link.txt")).unwrap();
+        std::os::unix::fs::symlink("../../private.txt", sandbox.dir().join(side).join("link.txt")).unwrap();
     }
     assert_eq!(sandbox.run_dists(&[]).exits(0).report().checks.len(), 5);
 }

@@ -91,10 +91,11 @@ fn failed_run() -> Sandbox {
 #[test]
 fn one_comment_shows_the_pictures_and_is_kept_up_to_date_among_many() {
     let repo = failed_run();
+    let sha = "a".repeat(40);
     let old = |number: u32| format!("refs/ground-gate/{number}-00000000");
     let github = GitHub::with(json!({
         "comments": Value::from_iter((0..130).map(|id| json!({ "id": id, "body": "Fine", "user": { "type": "User" } }))),
-        "refs": { old(1): "a", old(2): "a", old(3): "a", "refs/heads/main": "a" },
+        "refs": { old(1): sha, old(2): sha, old(3): sha, "refs/heads/main": sha },
         "closed": { "1": "2020-01-01T00:00:00Z", "2": "2999-01-01T00:00:00Z" },
     }));
     github.own(&repo).exits(0);

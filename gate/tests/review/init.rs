@@ -182,8 +182,7 @@ fn quartz_is_built_by_the_projects_script_manager_and_node() {
     ];
     let (repo, config) = init(&files, &[]);
     let command = "pnpm install --frozen-lockfile && pnpm run build";
-    builds(&config, command, "out", &["Our [[]notes[]]/**"]);
-    assert!(repo.read("ground-gate.toml").contains("base_path = \"/garden\""));
+    builds(&config, command, "FILL-IN", &["Our [[]notes[]]/**"]);
     let workflow = repo.read(WORKFLOW);
     for text in ["branches: [\"v4\"]", "file: \".node-version\"", "pnpm@10"] {
         assert!(workflow.contains(text), "no {text} in {workflow}");
@@ -200,7 +199,7 @@ fn quartz_5_installs_its_plugins() {
     builds(
         &config,
         &format!("npm ci && {cli} plugin install && {cli} build -d content"),
-        "public",
+        "FILL-IN",
         &["content/**"],
     );
     repo.gate(&["init", "--ground"]).exits(2).says("Quartz 4");

@@ -98,6 +98,7 @@ fn accepting_offers_what_it_excuses_keeps_its_ticks_and_gives_a_command_that_can
         let follower = |at| ViewRow { same_as: Some("site / 9x9@1".into()), ..page(&format!("/docs/{at}")) };
         let threw =
             ViewRow { verdict_apart_from_class: Some(Verdict::Fail), ..failed(sandbox, "threw", &[]) };
+        report.options = Default::default();
         report.views =
             [threw, page("/docs/"), page("/")].into_iter().chain((2..2400).map(follower)).collect();
     });

@@ -15,16 +15,29 @@ fn headline(entry: &Entry) -> String {
     markdown_text(&clipped(entry.headline.trim_end_matches('.'), LONGEST_HEADLINE))
 }
 
+/// What an entry is in the list that opens the report.
+fn line(page: &Page, entry: &Entry) -> String {
+    let (what, place) = match entry.suite {
+        Suite::Exact => (headline(entry), entry.place.clone()),
+        suite => (
+            markdown_text(&clipped(entry.gist.trim_end_matches('.'), LONGEST_HEADLINE)),
+            format!("In the {} {}.", suite.noun(), entry.title()),
+        ),
+    };
+    let what = if page.room.gist == 0 { String::new() } else { what + ". " };
+    format!("**{}** {what}{}", entry.status.word(), page.inline(&place))
+}
+
 pub(super) fn changes(page: &mut Page, outline: &Outline) {
     let views = outline.select(|entry| entry.suite == Suite::Exact && entry.status.is_change());
     let changes = Vec::from_iter(views.chunk_by(|_, next| next.is_further_look));
-    if changes.len() > page.room.cards.min(1) {
-        let line = |(at, looks): (usize, &&[&Entry])| {
-            let (first, place) = (looks[0], page.inline(&looks[0].place));
-            let what = if page.room.gist == 0 { String::new() } else { format!("{}. ", headline(first)) };
-            format!("{}. **{}** {what}{place}", at + 1, first.status.word())
-        };
-        page.lines(changes.iter().enumerate().map(line).collect());
+    let others = outline.select(|entry| entry.suite != Suite::Exact && entry.status <= Status::Incomplete);
+    let mut all = Vec::from_iter(changes.iter().map(|looks| looks[0]).chain(others));
+    all.sort_by_key(|entry| entry.status);
+    if all.len() > page.room.cards.min(1) {
+        page.lines(
+            all.iter().enumerate().map(|(at, entry)| format!("{}. {}", at + 1, line(page, entry))).collect(),
+        );
     }
     if !outline.gaps.is_empty() {
         page.block("## What keeps this run from a PASS");
@@ -95,7 +108,8 @@ fn look(page: &mut Page, entry: &Entry, advice: &str) {
     let mut lines = Vec::from_iter(entry.more.iter().take(MOST_OTHER_CAUSES).cloned());
     lines.extend(entry.opening.clone().filter(|opening| !opening.starts_with(&entry.headline)));
     // What is more than a difference must not be left folded.
-    lines.extend(entry.broke.iter().map(|reason| reason.to_string()));
+    let is_untold = |reason: &&&str| reason.trim_end_matches('.') != entry.headline.trim_end_matches('.');
+    lines.extend(entry.broke.iter().filter(is_untold).map(|reason| reason.to_string()));
     page.list("-", &lines);
     page.folded("Causes, figures and views", |page| figures(page, entry));
 }

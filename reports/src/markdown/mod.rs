@@ -127,11 +127,8 @@ fn run(page: &mut Page, outline: &Outline) {
     }
 }
 
-/// A line for every row, unless one card says it all; then as many cards as there is room for.
+/// As many cards as there is room for.
 fn rows(page: &mut Page, entries: &[&Entry]) {
-    if entries.len() > page.room.cards.min(1) {
-        index(page, entries);
-    }
     for entry in entries.iter().take(page.room.cards) {
         page.block(format!(
             "### {} {}: {}",
@@ -201,10 +198,7 @@ fn gallery(page: &mut Page, entries: &[&Entry]) {
 
 fn index(page: &mut Page, entries: &[&Entry]) {
     let line = |entry: &&Entry| {
-        // A measured view has the name of an exact view.
-        let is_timed = matches!(entry.suite, Suite::Perf | Suite::Load);
-        let suite = if is_timed { format!(" ({})", entry.suite.name()) } else { String::new() };
-        let name = page.inline(&entry.title()) + &suite;
+        let name = page.inline(&entry.title());
         if page.room.gist == 0 {
             return format!("- {name}");
         }

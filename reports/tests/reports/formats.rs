@@ -22,12 +22,24 @@ fn with_500_views(like: &ViewRow) -> Report {
 }
 
 #[test]
-fn the_first_screen_has_the_verdict_the_commits_the_renderer_and_each_failure() {
-    let screen = markdown(&sample()).lines().take(24).collect::<Vec<_>>().join("\n");
+fn the_first_screen_has_each_failure_and_the_facts_of_the_run_follow() {
+    let page = markdown(&sample());
     assert_in_order(
-        &screen,
+        &page.lines().take(20).collect::<Vec<_>>().join("\n"),
         &[
             "# ground-gate: FAIL",
+            "+1.0e-3, past the limit of 2e-5",
+            "too bright: 0.041 (limit: at most 0.035)",
+            "gpuMs is 20% slower",
+            "**INCOMPLETE**",
+            "**INTENDED**",
+            "No declaration excuses this",
+            "(images/home-sheet.png)",
+        ],
+    );
+    assert_in_order(
+        &page,
+        &[
             "main at 1a2b3c41a2b3: Add the ground",
             "HEAD at 5d6e7f85d6e7: Thicken the clouds",
             "SwiftShader",
@@ -36,9 +48,6 @@ fn the_first_screen_has_the_verdict_the_commits_the_renderer_and_each_failure() 
             "energy 2e-5 (not the default 1e-5)\n",
             "Software renderer",
             "Declared INTENDED, but did not change: atlas\n",
-            "+1.0e-3, past the limit of 2e-5 ([picture](images/home-sheet.png))",
-            "too bright: 0.041 (limit: at most 0.035)",
-            "gpuMs is 20% slower",
         ],
     );
 }
@@ -49,14 +58,16 @@ fn failures_come_first_passes_are_folded_and_the_manual_list_ends_it() {
     assert_in_order(
         &page,
         &[
-            "### FAIL view: home 640x360@1",
-            "![contact sheet](images/home-sheet.png)",
+            "## FAIL: canvas/float",
+            "(images/home-sheet.png)",
             "| Where | 300x200 at (10, 20) |",
             "| Largest flip | 0.42% of the peak |",
             "| Energy change | 1.02e-3 |  |  | 2e-5 |",
             "| Picks of another node |  | 2e-3 (3 of 1500) |  | 3e-3 |",
             "First pass that diverged: march",
             "--only home\n```",
+            "## INTENDED",
+            "(images/glass-sheet.png)",
             "| gpuMs | 2.5 | 3 | FAIL: ratio 1.200, 12 rounds |",
             "FAIL: ratio 1.200, interval 1.180 to 1.220, floor 1.5%, 7 rounds |",
             "pass: ratio 1.000, 7 rounds, rules out 4% slower",
@@ -66,8 +77,6 @@ fn failures_come_first_passes_are_folded_and_the_manual_list_ends_it() {
             "Neither build reported frameMs.",
             "## Incomplete",
             "the time allowed ran out",
-            "### INTENDED view: glass 640x360@1 gloss=0.3",
-            "(images/glass-sheet.png)",
             "(images/glass-sweep.png)",
             "| 640x360@1 gloss=0: identical | 640x360@1 gloss=0.3: INTENDED |",
             "| FAIL | luminance | 0.041 | 0.029 | at most 0.035 | Body text keeps 7:1 |",
@@ -108,7 +117,7 @@ fn five_hundred_views_fit_a_comment_and_are_all_named() {
         let page = markdown(&report);
         assert!(page.len() <= 65_536, "{} bytes like {}", page.len(), like.name);
         assert!(report.views.iter().all(|view| page.contains(&view.name)), "like {}", like.name);
-        assert!(page.contains("![contact sheet]") && page.ends_with(MANUAL));
+        assert!(page.contains("![") && page.ends_with(MANUAL));
     }
 }
 

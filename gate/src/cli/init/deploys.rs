@@ -9,10 +9,7 @@ use regex::Regex;
 
 use super::jobs::PAGES;
 use super::tree::{Tree, joined};
-
-pub fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid expression")
-}
+use crate::text::pattern;
 
 /// An action or a command that puts a site on a host.
 pub static DEPLOYS: LazyLock<Regex> = LazyLock::new(|| {

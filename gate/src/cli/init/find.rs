@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use ground_gate_scenes::Build;
-use shell_words::quote;
 
-use super::deploys::DEPLOYS;
-use super::package::{Manager, Package};
+use super::package::Package;
 use super::quartz;
 use super::site::{Kind, Site};
 use super::tree::{Tree, depth, spelled};
@@ -29,7 +27,10 @@ pub fn find(tree: &Tree) -> Vec<Site> {
     let mut sites = quartz::find(tree);
     for package in with("package.json").filter_map(|folder| Package::read(tree, folder)) {
         if !sites.iter().any(|site| site.kind < Kind::Script && site.folder.starts_with(package.folder)) {
-            sites.extend(scripts(&package));
+            for (command, text) in package.builds() {
+                let kind = if text.contains("storybook") { Kind::Storybook } else { Kind::Script };
+                sites.push(Site::built(kind, package.folder, command, Vec::new()));
+            }
         }
     }
     for (config, sign, command) in GENERATORS {
@@ -45,34 +46,14 @@ pub fn find(tree: &Tree) -> Vec<Site> {
                 Some((env, rest)) => format!("bundle install && {env} bundle exec jekyll{rest}"),
                 None => command.into(),
             };
-            sites.push(Site::built(Kind::Generator, folder, command, None));
+            sites.push(Site::built(Kind::Generator, folder, command, Vec::new()));
         }
     }
     sites.sort_by_key(|site| (site.kind == Kind::Storybook, depth(&site.folder), site.kind));
     sites.extend(with("index.html").take(1).map(|folder| Site {
         build: Build { output: Some(spelled(folder)), ..Build::default() },
-        ..Site::built(Kind::Static, folder, String::new(), None)
+        folder: folder.into(),
+        ..Site::default()
     }));
     sites
-}
-
-/// `build`, then those that are named like it. One that deploys, or never ends, is not tried.
-fn scripts(package: &Package) -> Vec<Site> {
-    let is_build = |name: &&str| {
-        ["build", "generate"].iter().any(|word| name.contains(word))
-            && !["pre", "post"].iter().any(|hook| name.starts_with(hook))
-    };
-    let mut names = Vec::from_iter(package.names().filter(is_build));
-    names.sort_by_key(|name| name.len());
-    let manager = Manager::of(package.tree, package.folder);
-    let site = |name| {
-        let script = package.script(name).filter(|script| script.ends())?;
-        let words = script.words.join(" ");
-        let kind = if words.contains("storybook") { Kind::Storybook } else { Kind::Script };
-        let command = format!("{} && {} run {}", manager.install, manager.name, quote(name));
-        let is_safe = !DEPLOYS.is_match(&words)
-            && !["deploy", "publish"].iter().any(|it| words.contains(it) || name.contains(it));
-        is_safe.then(|| Site::built(kind, package.folder, command, None))
-    };
-    names.into_iter().filter_map(site).collect()
 }

@@ -1,6 +1,8 @@
 //! The text of the workflows and jobs that `init` writes, all cut from one template.
 
-use regex::{Captures, Regex};
+use regex::Captures;
+
+use crate::text::pattern;
 
 const WHOLE: &str = include_str!("../../../templates/workflow.yml");
 const UPLOAD: &str = "      - name: Upload the files that passed\n";
@@ -61,7 +63,7 @@ pub fn yaml(text: &str) -> String {
 /// Replaces each `"{{name}}"`, and each line that is `# {{name}}`. Written so, a template is a workflow that can
 /// be linted.
 pub fn fill(template: &str, values: &[(&str, String)]) -> String {
-    let placeholder = Regex::new(r#"(?m)"\{\{(\w+)\}\}"|^ *# \{\{(\w+)\}\}\n"#).expect("a valid expression");
+    let placeholder = pattern(r#"(?m)"\{\{(\w+)\}\}"|^ *# \{\{(\w+)\}\}\n"#);
     let value = |found: &Captures| {
         let (_, [name]) = found.extract();
         &values.iter().find(|(key, _)| *key == name).expect("a placeholder has a value").1

@@ -10,13 +10,13 @@ use url::Url;
 use walkdir::WalkDir;
 
 use super::content;
-use super::deploys::pattern;
 use super::files::say;
 use super::package::{Manager, Package};
 use super::site::Site;
 use super::tree::{Tree, depth, spelled};
 use crate::build::{self, Asking, Checkout, Live, Repo, WORKTREE};
 use crate::secrets::Secrets;
+use crate::text::pattern;
 
 /// What tools install, or keep for themselves.
 const NOT_OUTPUT: [&str; 8] =
@@ -71,22 +71,13 @@ pub async fn look(tree: &Tree, repo: &Repo, site: &mut Site, log: &Path) -> Resu
     let made = Vec::from_iter(all.iter().filter(|file| !tree.has(file)));
 
     let entry = made.iter().find(|file| SERVER_ENTRIES.iter().any(|end| file.ends_with(end)));
-    let homes = all
-        .iter()
-        .filter(|file| file.ends_with("index.html"))
-        .filter_map(|file| Some((file, file.parent()?)));
+    let homes = Vec::from_iter(all.iter().filter(|file| file.ends_with("index.html")));
     // A bundle may be written into a folder of committed pages.
-    let loads_made = |folder: &Path| {
-        assets(&text(root.join(folder).join("index.html")))
-            .iter()
-            .any(|path| made.contains(&&folder.join(&path[1..])))
+    let loads_made = |home: &&&PathBuf| {
+        assets(&text(root.join(home))).iter().any(|path| made.contains(&&home.with_file_name(&path[1..])))
     };
-    let output = homes
-        .clone()
-        .find(|(file, _)| made.contains(file))
-        .or(homes.clone().find(|(_, folder)| loads_made(folder)));
-    let told = site.build.output.clone().filter(|told| root.join(told).is_dir());
-    if let Some(output) = told.or(output.filter(|_| entry.is_none()).map(|(_, folder)| spelled(folder))) {
+    let home = homes.iter().find(|home| made.contains(home)).or_else(|| homes.iter().find(loads_made));
+    if let Some(output) = home.and_then(|home| home.parent()).filter(|_| entry.is_none()).map(spelled) {
         say(&format!("It leaves pages in {output}/"));
         site.build.output = Some(output);
         return Ok(Some(read_folder(tree, site, &root, Some(checkout))));
@@ -94,14 +85,10 @@ pub async fn look(tree: &Tree, repo: &Repo, site: &mut Site, log: &Path) -> Resu
 
     let dist = checkout.dir(&site.build)?;
     let entry = entry.and_then(|file| root.join(file).strip_prefix(&dist).map(spelled).ok());
-    for command in
-        entry.map(|file| format!("node {}", shell_words::quote(&file))).into_iter().chain(starts(tree, site))
-    {
-        let asking = Asking { base_path: "", timeout: TO_START };
-        let Ok(live) = Live::start(&command, (&dist, &site.build), asking, (log, Secrets::default())).await
-        else {
-            continue;
-        };
+    let entry = entry.map(|file| format!("node {}", shell_words::quote(&file)));
+    for command in entry.into_iter().chain(starts(tree, site)) {
+        let (asking, logged) = (Asking { base_path: "", timeout: TO_START }, (log, Secrets::default()));
+        let Ok(live) = Live::start(&command, (&dist, &site.build), asking, logged).await else { continue };
         if read_server(site, &live).await.unwrap_or(false) {
             say(&format!("`{command}` serves it"));
             (site.serve.command, site.build.output) = (Some(command), None);
@@ -116,7 +103,7 @@ pub async fn look(tree: &Tree, repo: &Repo, site: &mut Site, log: &Path) -> Resu
 fn starts(tree: &Tree, site: &Site) -> Vec<String> {
     let (package, manager) = (Package::read(tree, &site.folder), Manager::of(tree, &site.folder).name);
     let start = |name: &str| {
-        let words = package.as_ref()?.script(name)?.words.join(" ");
+        let words = package.as_ref()?.script(name)?;
         let port = match (words.contains("preview"), manager) {
             (false, _) => "",
             (true, "npm") => " -- --port $PORT",
@@ -138,25 +125,18 @@ fn suits_phones(home: &str, styles: impl IntoIterator<Item = String>) -> bool {
 fn read_folder(tree: &Tree, site: &mut Site, root: &Path, checkout: Option<Checkout>) -> Seen {
     let dist = root.join(site.build.output.as_deref().unwrap_or("."));
     let (all, home) = (files(&dist), text(dist.join("index.html")));
-    let styles = all
-        .iter()
-        .filter(|file| file.extension().is_some_and(|it| it == "css"))
-        .map(|file| text(dist.join(file)));
-    site.has_phone_layout = suits_phones(&home, styles);
+    let of_kind = |kind| all.iter().filter(move |file| file.extension().is_some_and(|it| it == kind));
+    site.has_phone_layout = suits_phones(&home, of_kind("css").map(|file| text(dist.join(file))));
 
     // A 404 page names its files from the root of the host, even where the others do not.
     let has = |path: &str| dist.join(&path[1..]).is_file();
     let named = assets(&(home + &text(dist.join("404.html"))));
-    let base = named
-        .iter()
-        .filter(|path| !has(path))
-        .find_map(|path| prefixes(path).find(|it| has(&path[it.len()..])));
-    site.serve.base_path = base.map(String::from).or(site.serve.base_path.take());
+    let mut missing = named.iter().filter(|path| !has(path));
+    let base = missing.find_map(|path| prefixes(path).find(|it| has(&path[it.len()..])));
+    site.serve.base_path = base.map(String::from);
 
     if site.build.content.is_empty() && site.build.command.is_some() {
-        let pages = all.iter().filter(|file| file.extension().is_some_and(|it| it == "html"));
-        let names =
-            pages.flat_map(|page| [page.file_stem(), page.parent().and_then(Path::file_name)]).flatten();
+        let names = of_kind("html").flat_map(|page| [page.file_stem(), page.iter().nth_back(1)]).flatten();
         site.build.content = content::with_pages(tree, &site.folder, &BTreeSet::from_iter(names));
     }
     Seen { dist, _checkout: checkout }

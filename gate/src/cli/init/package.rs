@@ -5,7 +5,9 @@ use std::path::Path;
 use serde_json::Value;
 use shell_words::quote;
 
+use super::deploys::DEPLOYS;
 use super::tree::Tree;
+use crate::text::pattern;
 
 pub struct Package<'a> {
     pub tree: &'a Tree,
@@ -23,84 +25,41 @@ impl<'a> Package<'a> {
         ["dependencies", "devDependencies"].iter().any(|list| !self.json[list][name].is_null())
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.json["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys()).map(String::as_str)
-    }
-
-    pub fn script(&self, name: &str) -> Option<Script> {
-        let words_of = |name: &str| {
-            let text = self.json["scripts"][name].as_str()?;
-            Some(shell_words::split(text).unwrap_or_else(|_| text.split(' ').map(str::to_owned).collect()))
+    /// A script, followed by the scripts that it runs.
+    pub fn script(&self, name: &str) -> Option<String> {
+        let scripts = self.json["scripts"].as_object()?;
+        let (mut text, mut seen) = (scripts.get(name)?.as_str()?.to_owned(), vec![name]);
+        let runs = |text: &str, other: &str| {
+            let [other, stem] = [other, other.split(':').next().unwrap_or(other)].map(regex::escape);
+            pattern(&format!(r"\b(run|yarn|pnpm|run-[sp]|run-all) ([^&|;]* )?({other}|{stem}:\*)([\s&|;]|$)"))
+                .is_match(text)
         };
-        let (mut words, mut seen) = (words_of(name)?, vec![name]);
-        // `npm run a`, `yarn a` and `run-s a:*` bring in the words of other scripts.
-        let names = |words: &[String], other: &str| {
-            let runs = ["run", "yarn", "pnpm", "run-s", "run-p", "npm-run-all"];
-            let commands = words.split(|word| ["&&", "||", ";", "|", "&"].contains(&word.as_str()));
-            let mut given =
-                commands.flat_map(|words| words.iter().skip_while(|word| !runs.contains(&word.as_str())));
-            given.any(|word| {
-                word == other
-                    || word.strip_suffix(":*").is_some_and(|stem| other.starts_with(&format!("{stem}:")))
-            })
-        };
-        while let Some(other) = self.names().find(|other| !seen.contains(other) && names(&words, other)) {
+        while let Some((other, more)) =
+            scripts.iter().find(|(it, _)| !seen.contains(&it.as_str()) && runs(&text, it))
+        {
             seen.push(other);
-            words.push("&&".into());
-            words.extend(words_of(other).unwrap_or_default());
+            text = format!("{text} && {}", more.as_str().unwrap_or_default());
         }
-        Some(Script { name: name.into(), words })
+        Some(text)
     }
 
-    /// The script that runs a program's `build` and then ends: `build` itself, else another that is named for it.
-    pub fn script_building_with(&self, programs: &[&str]) -> Option<Script> {
-        let is_hook = |name: &str| name.starts_with("pre") || name.starts_with("post");
-        let mut names: Vec<_> =
-            self.names().filter(|name| name.contains("build") && !is_hook(name)).collect();
+    /// The command and the text of `build`, then of scripts that are named like it. One that deploys, or never ends, is left out.
+    pub fn builds(&self) -> Vec<(String, String)> {
+        let mut names = Vec::from_iter(self.json["scripts"].as_object().into_iter().flat_map(|it| it.keys()));
+        names.retain(|name| {
+            pattern("build|generate").is_match(name) && !pattern("^(pre|post)").is_match(name)
+        });
         names.sort_by_key(|name| name.len());
-        let mut scripts = names.into_iter().filter_map(|name| self.script(name));
-        scripts.find(|script| script.builds_with(programs) && script.ends())
+        let (manager, unfit) =
+            (Manager::of(self.tree, self.folder), pattern(r"deploy|publish|--serve|--watch| -w\b"));
+        let build = |name: &String| {
+            let text = self
+                .script(name)
+                .filter(|it| !DEPLOYS.is_match(it) && !unfit.is_match(&format!("{name} {it}")))?;
+            Some((format!("{} && {} run {}", manager.install, manager.name, quote(name)), text))
+        };
+        names.into_iter().filter_map(build).collect()
     }
-
-    /// The same, or failing that a `build` script, which may run the program from a file.
-    pub fn build_script(&self, programs: &[&str]) -> Option<Script> {
-        self.script_building_with(programs).or_else(|| self.script("build").filter(Script::ends))
-    }
-}
-
-/// A script, with the scripts that it runs.
-pub struct Script {
-    name: String,
-    pub words: Vec<String>,
-}
-
-impl Script {
-    pub fn builds_with(&self, programs: &[&str]) -> bool {
-        let is_program = |word: &str| programs.contains(&word.rsplit('/').next().unwrap_or(word));
-        self.words.windows(2).any(|pair| is_program(&pair[0]) && pair[1] == "build")
-    }
-
-    pub fn ends(&self) -> bool {
-        !self.words.iter().any(|word| ["--serve", "--watch", "-w"].contains(&word.as_str()))
-    }
-
-    /// The value of a flag, as `-o dist` or `-o=dist`.
-    pub fn flag(&self, names: &[&str]) -> Option<&str> {
-        value(&self.words, names)
-    }
-
-    /// The same, among the arguments of one of `programs`.
-    pub fn flag_of(&self, programs: &[&str], names: &[&str]) -> Option<&str> {
-        let runs = |words: &&[String]| words.iter().any(|word| programs.iter().any(|it| word.ends_with(it)));
-        self.words.split(|word| word == "&&").filter(runs).find_map(|words| value(words, names))
-    }
-}
-
-fn value<'a>(words: &'a [String], names: &[&str]) -> Option<&'a str> {
-    words.iter().enumerate().find_map(|(at, word)| match word.split_once('=') {
-        Some((name, value)) => names.contains(&name).then_some(value),
-        None => words.get(at + 1).filter(|_| names.contains(&word.as_str())).map(String::as_str),
-    })
 }
 
 #[derive(Clone, Copy)]
@@ -137,9 +96,5 @@ impl Manager {
         }
         let install = manager.install.strip_suffix(" --frozen-lockfile").unwrap_or("npm install");
         Self { install, ..manager }
-    }
-
-    pub fn run(&self, script: &Script) -> String {
-        format!("{} run {}", self.name, quote(&script.name))
     }
 }

@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
 use shell_words::quote;
 
 use super::content;
 use super::jobs::fill;
-use super::package::{Manager, Package, Script};
+use super::package::{Manager, Package};
 use super::site::{Kind, Site};
 use super::tree::{Tree, joined, spelled};
+use crate::text::pattern;
 
 /// Quartz 5 reads the second until there is a first.
 const CONFIGS: [&str; 3] = ["quartz.config.yaml", "quartz.config.default.yaml", "quartz.config.ts"];
 const CLI: &str = "quartz/bootstrap-cli.mjs";
-const PROGRAMS: [&str; 2] = ["quartz", "bootstrap-cli.mjs"];
 const ENGINE_SCRIPT: &str = "scripts/build-site.mjs";
 /// Where GameCult's sites expect their engine.
 const USUAL_ENGINE: &str = "../GameCult-Quartz";
@@ -28,47 +27,29 @@ pub fn find(tree: &Tree) -> Vec<Site> {
 fn site(tree: &Tree, folder: &Path) -> Option<Site> {
     let config = CONFIGS.into_iter().find(|name| tree.has(folder.join(name)))?;
     let kind = if config.ends_with(".yaml") { Kind::Quartz5 } else { Kind::Quartz };
-    let package = Package::read(tree, folder);
-    let has_cli = tree.has(folder.join(CLI));
-    let script = package.as_ref().and_then(|package| {
-        if has_cli { package.build_script(&PROGRAMS) } else { package.script_building_with(&PROGRAMS) }
-    });
-    let mut site = match kind {
-        _ if has_cli || script.is_some() => vendored(tree, folder, kind, script.as_ref()),
-        Kind::Quartz5 => notes(tree, folder),
-        _ => overlay(tree, folder),
+    let mut builds = Package::read(tree, folder).map(|package| package.builds()).unwrap_or_default();
+    builds.retain(|(_, text)| pattern(r"(quartz|bootstrap-cli.mjs) build").is_match(text));
+    let notes = || content_folder(tree, folder);
+    let (command, notes) = match builds.into_iter().next() {
+        Some((command, text)) => {
+            (command, flag(&text, "-d|--directory").map_or(folder.join("content"), |it| joined(folder, &it)))
+        }
+        None if tree.has(folder.join(CLI)) => {
+            let plugins =
+                (kind == Kind::Quartz5).then(|| format!("node {CLI} {} && ", install_plugins(tree, folder)));
+            let (install, plugins) = (Manager::of(tree, folder).install, plugins.unwrap_or_default());
+            (format!("{install} && {plugins}node {CLI} build -d {}", within(folder, &notes())), notes())
+        }
+        None if kind == Kind::Quartz5 => return Some(of_notes(tree, folder)),
+        None => return Some(overlay(tree, folder)),
     };
-    // The 404 page names its files from the root of the host.
-    let base_url = Regex::new(r#"(?m)^\s*baseUrl\s*:\s*['"`]?(?:https?://)?[^/\s]+(/[^'"`\s,]*)"#);
-    let text = tree.text(folder.join(config))?;
-    let base = base_url.expect("a valid expression").captures(&text).and_then(|found| found.get(1));
-    site.serve.base_path =
-        base.map(|base| base.as_str().trim_end_matches('/').to_owned()).filter(|it| !it.is_empty());
-    Some(site)
+    Some(Site::built(kind, folder, command, content::globs(tree, folder, &[notes])))
 }
 
-fn vendored(tree: &Tree, folder: &Path, kind: Kind, script: Option<&Script>) -> Site {
-    let manager = Manager::of(tree, folder);
-    let flag = |names| script.and_then(|script| script.flag_of(&PROGRAMS, names));
-    let notes = match flag(&["-d", "--directory"]) {
-        Some(named) => joined(folder, named),
-        None if script.is_some() => folder.join("content"),
-        None => content_folder(tree, folder),
-    };
-    let mut steps = vec![manager.install.to_owned()];
-    let installs = script.is_some_and(|script| script.words.iter().any(|word| word == "plugin"));
-    if kind == Kind::Quartz5 && !installs && tree.has(folder.join(CLI)) {
-        steps.push(format!("node {CLI} {}", install_plugins(tree, folder)));
-    }
-    let direct = || format!("node {CLI} build -d {}", within(folder, &notes));
-    steps.push(script.map_or_else(direct, |script| manager.run(script)));
-
-    let output = joined(folder, flag(&["-o", "--output"]).unwrap_or("public"));
-    Site::built(kind, folder, steps.join(" && "), Some(&output)).with_content(content::globs(
-        tree,
-        folder,
-        &[notes],
-    ))
+/// The value of one of these flags in a script.
+fn flag(script: &str, names: &str) -> Option<String> {
+    let found = pattern(&format!(r#"(?:{names})[ =](?:'([^']+)'|"([^"]+)"|(\S+))"#)).captures(script)?;
+    Some(found.extract::<1>().1[0].into())
 }
 
 fn install_plugins(tree: &Tree, folder: &Path) -> &'static str {
@@ -76,21 +57,21 @@ fn install_plugins(tree: &Tree, folder: &Path) -> &'static str {
 }
 
 /// Quartz 5 needs no copy of itself in the repository.
-fn notes(tree: &Tree, folder: &Path) -> Site {
+fn of_notes(tree: &Tree, folder: &Path) -> Site {
     let notes = content_folder(tree, folder);
     let values = [("plugins", install_plugins(tree, folder).into()), ("notes", within(folder, &notes))];
     let command = fill(include_str!("../../../templates/quartz-notes.sh"), &values);
     let caveat =
         "This repository has no copy of Quartz, so `command` clones one: change `v5` in it to your release.";
-    let site = Site::built(Kind::Quartz5, folder, command, Some(&folder.join("public")));
-    Site { caveat: Some(caveat.into()), ..site.with_content(content::globs(tree, folder, &[notes])) }
+    let site = Site::built(Kind::Quartz5, folder, command, content::globs(tree, folder, &[notes]));
+    Site { caveat: Some(caveat.into()), ..site }
 }
 
 fn overlay(tree: &Tree, folder: &Path) -> Site {
     let (root, found) = (Path::new(""), engine(&tree.root));
     let script = Package::read(tree, root).and_then(|package| package.script("build"));
-    let named = script.as_ref().and_then(|script| script.flag(&["--contentDir"]));
-    let notes = named.map_or_else(|| content_folder(tree, root), |named| joined(root, named));
+    let named = script.and_then(|script| flag(&script, "--contentDir"));
+    let notes = named.map_or_else(|| content_folder(tree, root), |named| joined(root, &named));
     let command = format!(
         "node \"$GROUND_GATE_REPO\"/{} build --overlayDir {} --contentDir {} --outputDir public",
         quote(&format!("{}/{ENGINE_SCRIPT}", found.as_deref().unwrap_or(USUAL_ENGINE))),
@@ -98,10 +79,10 @@ fn overlay(tree: &Tree, folder: &Path) -> Site {
         within(root, &notes),
     );
     let caveat = format!(
-        "No Quartz engine is beside this repository: clone yours to {USUAL_ENGINE}, or change `command` in the config."
+        "No Quartz engine is beside this repository: clone yours to {USUAL_ENGINE} and run `npm ci` in it, or change `command` in the config."
     );
-    let site = Site::built(Kind::QuartzOverlay, root, command, Some("public".as_ref()));
-    let site = site.with_content(content::globs(tree, folder, &[notes]));
+    let mut site = Site::built(Kind::QuartzOverlay, root, command, content::globs(tree, folder, &[notes]));
+    site.build.output = Some("public".into());
     Site { folder: folder.into(), caveat: found.is_none().then_some(caveat), ..site }
 }
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use ground_gate_scenes::Build;
 use marked_yaml::Node;
-use regex::Regex;
 
 use super::deploys::{builds_as, environment, get, installs_tool, jobs, names, steps, text, uses};
 use super::jobs::{GATE_JOB, comment_job, concurrency, gate_job};
 use super::setup;
 use super::tree::Tree;
+use crate::text::pattern;
 
 pub struct Rewired {
     /// `None` if it cannot be edited safely.
@@ -84,7 +84,7 @@ pub fn rewire(
         String::from_iter(steps(job).iter().filter(|it| installs_tool(it)).filter_map(copied))
     });
     // These releases run on Node 20, which GitHub is retiring. The current one takes the same inputs.
-    let retired = Regex::new(r"(?m)actions/setup-node@v[34]$").expect("a valid expression");
+    let retired = pattern(r"(?m)actions/setup-node@v[34]$");
     let own = own.max_by_key(String::len).unwrap_or_default();
     let setup = setup::steps(tree, build, &retired.replace_all(&own, "actions/setup-node@v6"));
 

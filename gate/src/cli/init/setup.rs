@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use ground_gate_scenes::Build;
-use regex::Regex;
 
 use super::jobs::{fill, yaml};
 use super::package::{Manager, Package};
 use super::tree::{Tree, joined, spelled};
+use crate::text::pattern;
 
 /// The newest that the gems of GitHub Pages all run on.
 const RUBY: &str = "3.3";
@@ -24,8 +24,8 @@ pub fn steps(tree: &Tree, build: &Build, own: &str) -> String {
     let dir = joined(Path::new(""), build.dir.as_deref().unwrap_or("."));
     let package = dir.ancestors().find_map(|folder| Package::read(tree, folder));
     let script = package.as_ref().and_then(|package| package.script("build"));
-    let all = format!("{command} {}", script.map(|script| script.words.join(" ")).unwrap_or_default());
-    let runs = |programs: &str| Regex::new(&format!(r"\b({programs})\b")).is_ok_and(|it| it.is_match(&all));
+    let all = format!("{command} {}", script.unwrap_or_default());
+    let runs = |programs: &str| pattern(&format!(r"\b({programs})\b")).is_match(&all);
     let is_packaged = |name| package.as_ref().is_some_and(|package| package.depends_on(name));
     let lacks = |tool: &str| !own.contains(tool);
 
@@ -62,7 +62,7 @@ pub fn steps(tree: &Tree, build: &Build, own: &str) -> String {
 
 /// What `packageManager` names, else the last version that writes the lockfile's format.
 fn pnpm_version(tree: &Tree, dir: &Path) -> String {
-    let version = Regex::new(r"^pnpm@([\w.-]+)").expect("a valid expression");
+    let version = pattern(r"^pnpm@([\w.-]+)");
     let named = |folder| {
         Some(version.captures(Package::read(tree, folder)?.json["packageManager"].as_str()?)?[1].to_owned())
     };
@@ -80,8 +80,7 @@ fn pnpm_version(tree: &Tree, dir: &Path) -> String {
 
 /// As a version manager, a host's config or a workflow pins it.
 fn hugo_version(tree: &Tree) -> Option<String> {
-    let pin = Regex::new(r"(?i)hugo(?:.version|.extended)?\W+(?:extended_)?v?(\d+\.\d+\.\d+)")
-        .expect("a valid expression");
+    let pin = pattern(r"(?i)hugo(?:.version|.extended)?\W+(?:extended_)?v?(\d+\.\d+\.\d+)");
     let files =
         [".tool-versions", "mise.toml", "netlify.toml"].map(Into::into).into_iter().chain(tree.workflows());
     files.filter_map(|file| tree.text(file)).find_map(|text| Some(pin.captures(&text)?[1].to_owned()))

@@ -7,9 +7,6 @@ use ground_gate_scenes::{Build, Serve};
 
 use super::tree::spelled;
 
-/// The `output` of a site that could not be read.
-pub const UNKNOWN: &str = "FILL-IN";
-
 /// Of two kinds in one folder, the first is tried first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -39,20 +36,10 @@ pub struct Site {
 }
 
 impl Site {
-    /// One that `command` builds in `folder`. `output` is given if the command itself names it.
-    pub fn built(kind: Kind, folder: &Path, command: String, output: Option<&Path>) -> Self {
-        let build = Build {
-            command: Some(command),
-            dir: Some(spelled(folder)),
-            output: output.map(spelled),
-            ..Build::default()
-        };
+    /// One that `command` builds in `folder`.
+    pub fn built(kind: Kind, folder: &Path, command: String, content: Vec<String>) -> Self {
+        let build = Build { command: Some(command), dir: Some(spelled(folder)), content, ..Build::default() };
         Self { kind, folder: folder.into(), build, ..Self::default() }
-    }
-
-    pub fn with_content(mut self, content: Vec<String>) -> Self {
-        self.build.content = content;
-        self
     }
 }
 

@@ -1,9 +1,7 @@
 //! Fills the files of `templates/` to make a site's config.
 
-use std::collections::BTreeSet;
-
 use super::jobs::fill;
-use super::site::{Kind, Site, UNKNOWN};
+use super::site::{Kind, Site};
 use super::tree::spelled;
 
 fn toml(value: impl Into<toml::Value>) -> String {
@@ -31,23 +29,17 @@ pub fn config(site: &Site, ground: bool) -> String {
     fill(include_str!("../../../templates/config.toml"), &values)
 }
 
-fn build(Site { build, serve, kind, .. }: &Site) -> String {
-    let how = match kind {
-        Kind::QuartzOverlay => {
-            "The shared engine builds it, from outside the commit. Run `npm ci` in the engine first."
-        }
-        _ => "Each commit is built in a checkout outside your repository.",
-    };
-    let unknown = (build.output.is_none() && serve.command.is_none()).then_some(UNKNOWN);
+fn build(Site { build, serve, .. }: &Site) -> String {
+    let unknown = (build.output.is_none() && serve.command.is_none()).then_some("FILL-IN");
     let content = "Both sides take these from the candidate, so a post is no regression. Styles, scripts and templates never count.";
     key("", "dir", build.dir.clone())
-        + &key(how, "command", build.command.clone())
-        + &key("", "output", build.output.clone())
         + &key(
-            "The folder that holds the site's pages. For a site with a server, give `command` under [serve] instead.",
-            "output",
-            unknown,
+            "Each commit is built in a checkout outside your repository.",
+            "command",
+            build.command.clone(),
         )
+        + &key("", "output", build.output.clone())
+        + &key("The folder of the site's pages. Or give `command` in [serve].", "output", unknown)
         + &key(content, "content", list(&build.content))
 }
 
@@ -55,11 +47,7 @@ fn serve(Site { serve, silent_hosts, .. }: &Site) -> String {
     let silent = |hosts| format!("# These did not answer. Where they do, allow them too: {}\n", toml(hosts));
     let keys = key("Starts each build's own server on $PORT.", "command", serve.command.clone())
         + &key("The path under which the site expects to be served.", "base_path", serve.base_path.clone())
-        + &key(
-            "Where its fonts, styles and scripts come from.",
-            "allow_hosts",
-            list(&BTreeSet::from_iter(serve.allow_hosts.clone())),
-        )
+        + &key("Where its fonts, styles and scripts come from.", "allow_hosts", list(&serve.allow_hosts))
         + &list(silent_hosts).map(silent).unwrap_or_default();
     if keys.is_empty() { keys } else { format!("\n[serve]\n{keys}") }
 }

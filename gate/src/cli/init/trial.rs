@@ -10,18 +10,16 @@ use anyhow::Result;
 use ground_gate_reports::{CauseKind, Report};
 use ground_gate_server::http_client;
 
-use super::deploys::pattern;
 use super::files::say;
-use super::site::Site;
+use super::site::{Kind, Site};
 use super::template;
 use crate::browser::host_of;
 use crate::cli::{progress, run};
 use crate::events::Event;
-use crate::pages::{files, is_html, url_of};
+use crate::text::pattern;
 
 /// A stylesheet from one host may name fonts of another, and what then runs may not repeat itself.
 const MOST_ROUNDS: usize = 4;
-const FEW_PAGES: usize = 4;
 /// These draw nothing, and would count each load as a visit.
 const TRACKERS: &str = "analytics|tagmanager|plausible|umami|goatcounter|clarity|hotjar|segment|posthog|matomo|doubleclick|syndication|insights|stats|sentry|fathom";
 
@@ -41,34 +39,23 @@ async fn answers(url: &str) -> bool {
 impl Trial<'_> {
     /// Gives the last run's report, and the path of its `report.md`. That run is of the whole site.
     pub async fn settle(&self, site: &mut Site) -> Result<(Report, PathBuf)> {
-        let mut pages = Vec::from_iter(files(self.dist)?.into_iter().filter(|file| is_html(file)));
-        pages.sort_by_key(|file| (!file.ends_with("index.html"), file.iter().count()));
-        let has_many = pages.len() > 2 * FEW_PAGES && site.serve.command.is_none();
-        let few = pages
-            .iter()
-            .take(FEW_PAGES)
-            .map(|file| url_of(file).trim_end_matches("index.html").trim_end_matches(".html").to_owned());
-        let mut only = has_many.then(|| Vec::from_iter(few).join(","));
+        let mut is_home_alone = site.kind != Kind::Storybook;
         for _ in 1..MOST_ROUNDS {
-            let (ran, has_learnt) = self.round(site, only.as_deref()).await?;
-            if !has_learnt && only.take().is_none() {
+            let (ran, has_learnt) = self.round(site, is_home_alone).await?;
+            if !has_learnt && !std::mem::take(&mut is_home_alone) {
                 return Ok(ran);
             }
         }
-        Ok(self.round(site, None).await?.0)
+        Ok(self.round(site, false).await?.0)
     }
 
-    async fn round(&self, site: &mut Site, only: Option<&str>) -> Result<((Report, PathBuf), bool)> {
+    async fn round(&self, site: &mut Site, is_home_alone: bool) -> Result<((Report, PathBuf), bool)> {
         std::fs::write(&self.draft, template::config(site, false))?;
-        let paths = [
-            ("--repo", self.root),
-            ("--config", &self.draft),
-            ("--base-dist", self.dist),
-            ("--cand-dist", self.dist),
-        ];
         let mut words = Vec::from(["run", "--fresh", "--label", "init"].map(OsString::from));
-        words.extend(paths.into_iter().flat_map(|(flag, path)| [flag.into(), path.into()]));
-        words.extend(only.into_iter().flat_map(|only| ["--only".into(), only.into()]));
+        let flags = ["--repo", "--config", "--base-dist", "--cand-dist"];
+        let paths = flags.into_iter().zip([self.root, &self.draft, self.dist, self.dist]);
+        words.extend(paths.flat_map(|(flag, path)| [flag.into(), path.into()]));
+        words.extend(is_home_alone.then(|| "--only=/".into()));
         let (wanted, progress) = (RefCell::new(BTreeSet::new()), progress::listener());
         let listener = |event: Event| match event {
             Event::Refused(host) => drop(wanted.borrow_mut().insert(host.to_owned())),
@@ -86,24 +73,16 @@ impl Trial<'_> {
                 site.serve.allow_hosts.push(host);
                 has_learnt = true;
             } else {
-                say(&format!(
-                    "It wants fonts, styles or scripts from {host}, which does not answer: it is judged without them"
-                ));
+                say(&format!("{host} does not answer, so the site is judged without its fonts and code"));
                 site.silent_hosts.insert(host);
             }
         }
         // A bare tag would hide its like on every page.
         let is_particular = |label: &&String| pattern(r"^[\w-]+([.#][a-zA-Z_][\w-]*)+$").is_match(label);
-        let causes = report
-            .views
-            .iter()
-            .filter(|row| row.base_against_base)
-            .flat_map(|row| row.causes.iter().flatten());
-        for label in causes
-            .filter(|cause| cause.kind == CauseKind::Text)
-            .map(|cause| &cause.subject)
-            .filter(is_particular)
-        {
+        let unsteady = report.views.iter().filter(|row| row.base_against_base);
+        let texts =
+            unsteady.flat_map(|row| row.causes.iter().flatten()).filter(|it| it.kind == CauseKind::Text);
+        for label in texts.map(|cause| &cause.subject).filter(is_particular) {
             if site.masks.insert(label.clone()) {
                 say(&format!("The text of {label} differs on each load, so it is masked"));
                 has_learnt = true;

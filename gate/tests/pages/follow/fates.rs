@@ -75,7 +75,7 @@ fn what_the_gate_cannot_see_is_incomplete_until_it_is_declared() {
     );
     sandbox.write("base/a.gif", gif(50)).write("cand/a.gif", gif(200));
     both(&sandbox, "a.pdf", "%PDF-1.[4|5]");
-    both(&sandbox, "_headers", "/*\n  X-Frame-Options: [DENY|SAMEORIGIN]");
+    both(&sandbox, "_headers", "https://a.test/*\n  X-Frame-Options: [DENY|SAMEORIGIN]");
     let run = sandbox.run_dists(&[]);
     let report = run.exits(3).says("Add `allow_hosts = [\"cdn.test\"]`").report();
     assert!(report.views.iter().all(|row| row.verdict == Verdict::Pass));
