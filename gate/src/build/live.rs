@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -25,8 +26,8 @@ const MOST_REDIRECTS: usize = 5;
 #[derive(Debug)]
 pub struct Live {
     pub upstream: Upstream,
-    process: Option<(Group, PathBuf)>,
-    pub checkout: Option<Checkout>,
+    process: Option<Arc<(Group, PathBuf)>>,
+    pub checkout: Option<Arc<Checkout>>,
 }
 
 /// What every server of a run is asked, and how long it has to answer.
@@ -82,7 +83,7 @@ impl Live {
                     Ok(_) => {
                         return Ok(Self {
                             upstream: upstream.clone(),
-                            process: Some((group, log.into())),
+                            process: Some(Arc::new((group, log.into()))),
                             checkout: None,
                         });
                     }
@@ -153,6 +154,13 @@ impl Live {
         bail!("{url} redirects round and round")
     }
 
+    /// The same server, as another side.
+    pub fn twin(&self) -> Self {
+        let mut upstream = self.upstream.anew();
+        upstream.found = Arc::default();
+        Self { upstream, process: self.process.clone(), checkout: self.checkout.clone() }
+    }
+
     pub fn is_own(&self) -> bool {
         self.process.is_some()
     }
@@ -160,7 +168,7 @@ impl Live {
     /// An error if a request has gone unanswered, since a page drawn without it proves nothing.
     pub fn ensure_sound(&self) -> Result<()> {
         let Some(why) = self.upstream.lost.get() else { return Ok(()) };
-        match &self.process {
+        match self.process.as_deref() {
             Some((_, log)) => bail!("{why}. From its log:{}", log::excerpt(log)?),
             None => bail!("{why}. Run the gate again once {} is steady", self.upstream.origin),
         }

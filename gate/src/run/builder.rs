@@ -26,6 +26,19 @@ pub struct Order<'a> {
     pub recipe: &'a Build,
 }
 
+impl Order<'_> {
+    /// Whether both are one folder, or one recipe for the same files.
+    pub(super) fn is_like(&self, other: &Order) -> bool {
+        match (self.origin, other.origin, self.source.zip(other.source)) {
+            (Origin::Folder(own), Origin::Folder(its), _) => own == its,
+            (.., sources) => {
+                self.recipe == other.recipe
+                    && sources.is_some_and(|(own, its)| own.side().content == its.side().content)
+            }
+        }
+    }
+}
+
 pub struct Builder<'a> {
     pub project: &'a Project,
     pub batch: Batch,
@@ -94,7 +107,7 @@ impl Builder<'_> {
                     build::build_in_place(project.repo()?, (source, recipe), &self.report_dir.join(&log))
                         .await?;
                 let mut live = self.start(role, command, (&checkout.dir(recipe)?, recipe)).await?;
-                live.checkout = Some(checkout);
+                live.checkout = Some(checkout.into());
                 (Built::of_server(live)?, Side { log: Some(log), ..source.side() })
             }
         };

@@ -105,7 +105,16 @@ impl Sites {
                 built => built,
             }
         };
-        let (site, built) = tokio::try_join!(site, builder.build("candidate", cand))?;
+        // Some servers refuse to start twice in one folder.
+        let (site, built) = if builder.project.config.serve.command.is_some() && base.is_like(&cand) {
+            drop(site);
+            let built = builder.build("candidate", cand).await?;
+            let twin = Built::of_server(built.built.live.as_ref().expect("a command serves it").twin())?;
+            let side = base.source.map_or(built.side.clone(), Source::side);
+            (Site { built: twin, side, source: base.source.cloned() }, built)
+        } else {
+            tokio::try_join!(site, builder.build("candidate", cand))?
+        };
         let with_content = match base.source.zip(cand.source) {
             Some(sources) => {
                 builder

@@ -28,6 +28,8 @@ function answer({ url, method, headers }, reply) {
   reply.writeHead(pages[url] ? 200 : 404, head).end(zlib.gzipSync(pages[url] ?? "No such page"));
 }
 
+// As Vite does, it refuses to run twice in one folder.
+fs.writeFileSync("lock", "", { flag: "wx" });
 if (PIDS) {
   const daemon = spawn("sleep", ["300"], { detached: true, stdio: "ignore" });
   fs.appendFileSync(PIDS, `${process.pid} ${daemon.pid} `);

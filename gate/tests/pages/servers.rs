@@ -65,6 +65,13 @@ fn a_route_that_only_a_server_renders_is_found_and_fails_when_broken() {
 }
 
 #[test]
+fn one_folder_against_itself_has_one_server() {
+    let sandbox = servers("");
+    sandbox.write("ground-gate.toml", format!("{CONFIG}[serve]\ncommand = 'node server.mjs'"));
+    assert_eq!(verdicts(sandbox.run(&["--base-dist", "base", "--cand-dist", "base"]).exits(0)).len(), 3);
+}
+
+#[test]
 fn a_server_that_goes_wrong_is_an_error_and_leaves_nothing_running() {
     by_command("mute", "timeout_s = 5").exits(2).says("did not answer on $PORT");
     by_command("own port", "timeout_s = 5").exits(2).says("did not answer on $PORT");

@@ -59,7 +59,7 @@ impl Trial<'_> {
         let (wanted, progress) = (RefCell::new(BTreeSet::new()), progress::listener());
         let listener = |event: Event| match event {
             Event::Refused(host) => drop(wanted.borrow_mut().insert(host.to_owned())),
-            Event::Note(_) => {}
+            Event::Note(_) | Event::Began { stage: "build", .. } | Event::Done { verdict: None, .. } => {}
             _ => progress(event),
         };
         let (report, path) = run::gate_with(&run::Args::parse(&words)?, &listener).await?;

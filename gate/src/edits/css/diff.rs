@@ -1,6 +1,6 @@
 //! Which declarations of a page's rules differ: in value, in their media, or in their place in the order.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,8 +27,28 @@ impl Said<'_> {
     }
 }
 
-fn said<'a>(rules: Vec<(Arc<Context>, &'a Rule)>) -> HashMap<Key<'a>, Said<'a>> {
-    let mut all: HashMap<Key, Said> = HashMap::new();
+type InOrder<'a> = Vec<(Arc<Context>, &'a Rule)>;
+
+/// Where only values differ, nothing has moved, and the selectors whose rules are all equal need not be looked up.
+fn narrowed(mut sides: [InOrder<'_>; 2]) -> [InOrder<'_>; 2] {
+    let mut touched = HashSet::new();
+    for ((context, old), (other, new)) in sides[0].iter().zip(&sides[1]) {
+        let [was, is] = [old, new].map(|rule| rule.declarations.iter());
+        if (context, &old.selector) != (other, &new.selector)
+            || was.clone().map(|it| &it.name).ne(is.clone().map(|it| &it.name))
+        {
+            return sides;
+        }
+        touched.extend(was.zip(is).any(|(was, is)| was.identity != is.identity).then_some(&old.selector));
+    }
+    if sides[0].len() == sides[1].len() {
+        sides.iter_mut().for_each(|rules| rules.retain(|(_, rule)| touched.contains(&rule.selector)));
+    }
+    sides
+}
+
+fn said<'a>(rules: InOrder<'a>) -> HashMap<Key<'a>, Said<'a>> {
+    let mut all: HashMap<Key, Said> = HashMap::with_capacity(rules.len());
     for (place, (context, rule)) in rules.into_iter().enumerate() {
         for it in rule.declarations.iter() {
             let own = all.entry((context.clone(), &rule.selector, &it.name)).or_insert(Said {
@@ -91,7 +111,7 @@ pub fn edits(aiming: &Aiming) -> Vec<Edit> {
 }
 
 fn changes<'a>(styles: &'a Styles, uses: &[Vec<Use>; 2]) -> Vec<Changed<'a>> {
-    let sides = [0, 1].map(|side| said(styles.in_order(side, &uses[side])));
+    let sides = narrowed([0, 1].map(|side| styles.in_order(side, &uses[side]))).map(said);
     // What only one side says, by all but its media.
     let apart = [0, 1].map(|side| {
         let mut all: HashMap<_, Vec<_>> = HashMap::new();
