@@ -26,6 +26,7 @@ function binary() {
 }
 
 const gate = spawn(binary(), process.argv.slice(2), { stdio: "inherit" });
-for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) process.on(signal, () => gate.kill(signal));
+for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
+  process.on(signal, () => gate.kill(signal));
 gate.on("error", (/** @type {Error} */ error) => cannotRun(`cannot start the gate: ${error.message}`));
 gate.on("exit", (/** @type {number | null} */ code) => process.exit(code ?? 2));

@@ -58,9 +58,15 @@ function point(name, sha, status) {
   return [status, refOf(name)];
 }
 
+// The description's own example of these does not fit its schema.
+const OUTDATED = { labels: [], requested_teams: [] };
+
 const OPERATIONS = {
   "users/get-authenticated": () => [403],
-  "pulls/get": ({ id }) => [200, { head: { sha: state.head }, labels: [], closed_at: state.closed[id] ?? null }],
+  "pulls/get": ({ id }) => [
+    200,
+    { ...OUTDATED, head: { sha: state.head }, closed_at: state.closed[id] ?? null },
+  ],
   "issues/list-comments": ({ query }) => {
     const size = Math.min(100, Number(query.get("per_page") ?? 30));
     return [200, state.comments.slice((Number(query.get("page") ?? 1) - 1) * size).slice(0, size)];

@@ -31,8 +31,11 @@ globalThis.follow = (hash) =>
 
 /** A point of an element, in the window. */
 globalThis.place = async (selector, [across, down]) => {
-  one(selector).scrollIntoView({ block: "center" });
-  await settled();
+  // A swipe goes on scrolling for a while.
+  for (let was; was !== scrollY; await settled()) {
+    one(selector).scrollIntoView({ block: "center" });
+    was = scrollY;
+  }
   const { left, top, width, height } = one(selector).getBoundingClientRect();
   return [left + across * width, top + down * height];
 };

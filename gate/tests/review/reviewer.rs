@@ -155,6 +155,8 @@ impl Reviewer {
             let finger = json!({ "x": x, "y": y - 20.0 * f64::from(step) });
             self.call("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": [finger] }));
         }
+        // A finger that rests before it lifts throws nothing.
+        std::thread::sleep(std::time::Duration::from_millis(200));
         self.call("Input.dispatchTouchEvent", json!({ "type": "touchEnd", "touchPoints": [] }));
         scrolled() - before
     }

@@ -1,7 +1,7 @@
 //! The top of `report.md`: one entry for each change, with its picture first and its figures folded.
 
 use super::page::Page;
-use super::{figures, gallery, index, rows};
+use super::{cards, figures, gallery, index};
 use crate::markdown_text;
 use crate::outline::figures::counted;
 use crate::outline::{Entry, Outline, Status, Suite};
@@ -39,18 +39,21 @@ pub(super) fn changes(page: &mut Page, outline: &Outline) {
             all.iter().enumerate().map(|(at, entry)| format!("{}. {}", at + 1, line(page, entry))).collect(),
         );
     }
+    let shown = &changes[..changes.len().min(page.room.cards)];
+    let (failed, rest) = shown.split_at(shown.partition_point(|looks| looks[0].status == Status::Fail));
+    failed.iter().for_each(|looks| change(page, looks));
     if !outline.gaps.is_empty() {
         page.block("## What keeps this run from a PASS");
         page.list("-", &outline.gaps);
     }
-    changes.iter().take(page.room.cards).for_each(|looks| change(page, looks));
+    rest.iter().for_each(|looks| change(page, looks));
     page.left_out(changes.len().saturating_sub(page.room.cards));
 
     for (title, status) in [("Failed", Status::Fail), ("Incomplete", Status::Incomplete)] {
         let entries = outline.select(|entry| entry.suite != Suite::Exact && entry.status == status);
         if !entries.is_empty() {
             page.block(format!("## {title}"));
-            rows(page, &entries);
+            cards(page, &entries);
         }
     }
     for (title, status) in [("Added pages", Status::Added), ("Removed pages", Status::Removed)] {

@@ -127,8 +127,16 @@ fn run(page: &mut Page, outline: &Outline) {
     }
 }
 
-/// As many cards as there is room for.
+/// A line for every row, unless one card says it all, and then the cards.
 fn rows(page: &mut Page, entries: &[&Entry]) {
+    if entries.len() > page.room.cards.min(1) {
+        index(page, entries);
+    }
+    cards(page, entries);
+}
+
+/// As many as there is room for.
+fn cards(page: &mut Page, entries: &[&Entry]) {
     for entry in entries.iter().take(page.room.cards) {
         page.block(format!(
             "### {} {}: {}",
