@@ -37,14 +37,15 @@ pub(crate) struct Redirect {
 pub(crate) struct Rules {
     host: Host,
     redirects: Vec<Redirect>,
-    /// With no value, a header is taken away.
-    headers: Vec<(Pattern, Vec<(HeaderName, Option<String>)>)>,
+    headers: Vec<(Pattern, Vec<Header>)>,
     /// The lines that ask for what only the host has: a domain, a proxy, a visitor's country or role.
     unapplied: Vec<String>,
     /// `None` if the build has neither file.
     pub checksum: Option<blake3::Hash>,
 }
 
+/// With no value, it is taken away.
+type Header = (HeaderName, Option<String>);
 type Values = Vec<(String, String)>;
 
 impl Pattern {

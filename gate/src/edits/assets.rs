@@ -83,6 +83,16 @@ pub fn edits(builds: [&Build; 2], spellings: [&Spelling; 2], words: &Words) -> V
     pairs.into_values().filter_map(edit).collect()
 }
 
+/// A server's own code cannot be read, and may answer any control otherwise.
+pub fn of_server() -> Edit {
+    of_whole_page(Edit::new(
+        EditKind::Data,
+        &"server",
+        "whatever else it answers".into(),
+        "the server".into(),
+    ))
+}
+
 /// A rule may block what any control of any page loads.
 fn of_rules(builds: [&Build; 2], file: &str) -> Edit {
     let [old, new] = builds.map(|build| {

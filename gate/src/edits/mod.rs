@@ -53,7 +53,11 @@ pub fn find(sites: [&Site; 2]) -> Result<Edits> {
     on_deep_stack(|| {
         let (base, cand) = rayon::join(|| Build::list(sites[0]), || Build::list(sites[1]));
         let (base, cand) = (base?, cand?);
-        Ok(if base.files == cand.files { Edits::default() } else { compare([&base, &cand]) })
+        let [old, new] = sites.map(|site| site.upstream.as_ref().map(|server| &server.origin));
+        let mut edits =
+            if base.files == cand.files && old == new { Edits::default() } else { compare([&base, &cand]) };
+        edits.all.extend((old != new).then(assets::of_server));
+        Ok(edits)
     })?
 }
 

@@ -27,12 +27,14 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// A path with no query, from the root of the host.
+/// A path from the root of the host. It has no query, since there may be endless many, and one may do something.
 struct Lead {
     path: String,
     /// Another side has a page there, or a case names it, so it is one here too if it leads anywhere.
     is_known: bool,
     is_link: bool,
+    /// Its link had a query, without which it may well lead nowhere.
+    is_guess: bool,
 }
 
 struct Crawl<'a> {
@@ -86,6 +88,9 @@ impl Crawl<'_> {
     }
 
     fn take(&mut self, lead: Lead, (end, reply): (String, Reply)) {
+        if lead.is_guess && !reply.status.is_success() {
+            return;
+        }
         let (kind, is_there) = (reply.header("content-type"), !reply.status.is_client_error());
         locked(&self.upstream.found)
             .answers
@@ -106,11 +111,7 @@ impl Crawl<'_> {
             for tag in tags(&html) {
                 let is_link = tag.name.as_slice() == b"a";
                 let urls = ["href", "src", "poster"].into_iter().filter_map(|name| attribute(&tag, name));
-                // A link with a query may be one of endless many, or do something.
-                named.extend(
-                    urls.filter(|url| !is_link || self.follows_links && !url.contains('?'))
-                        .map(|url| (url, is_link)),
-                );
+                named.extend(urls.filter(|_| !is_link || self.follows_links).map(|url| (url, is_link)));
             }
         } else if reply.status.is_success() && !kind.starts_with("text/html") {
             self.copy(&lead.path, false, &reply.body);
@@ -128,7 +129,12 @@ impl Crawl<'_> {
             }
         }
         let leads = named.into_iter().filter_map(|(url, is_link)| {
-            Some(Lead { path: self.path_of(&end, &url)?, is_known: false, is_link })
+            Some(Lead {
+                path: self.path_of(&end, &url)?,
+                is_known: false,
+                is_link,
+                is_guess: is_link && url.contains('?'),
+            })
         });
         let leads = Vec::from_iter(leads);
         self.open.extend(leads);
@@ -142,14 +148,15 @@ impl Crawl<'_> {
             while let Some(lead) = self.open.pop_front_if(|_| leads.len() < AT_ONCE) {
                 let is_new = lead.is_known
                     && !self.pages.contains(&canonical(&lead.path[self.site.base_path.len()..]));
-                match !asked.contains(&lead.path) || is_new {
+                let name = lead.path.clone() + if lead.is_guess { "?" } else { "" };
+                match !asked.contains(&lead.path) && !asked.contains(&name) || is_new {
                     true if is_full && lead.is_link && !lead.is_known => {
                         locked(&self.upstream.found)
                             .left
                             .insert(lead.path[self.site.base_path.len()..].into());
                     }
                     true if lead.is_known || asked.len() < MOST_REQUESTS => {
-                        asked.insert(lead.path.clone());
+                        asked.insert(name);
                         leads.push(lead);
                     }
                     _ => {}
@@ -190,7 +197,7 @@ pub async fn crawl(sites: &[Site], config: &Config) -> Result<()> {
             known.iter().map(|path| (path.as_str(), true)).chain(starts.map(|path| (path, path == "/")))
         {
             let path = crawl.path_of("/", &format!("{}/{}", site.base_path, path.trim_start_matches('/')));
-            crawl.open.extend(path.map(|path| Lead { path, is_known, is_link: false }));
+            crawl.open.extend(path.map(|path| Lead { path, is_known, is_link: false, is_guess: false }));
         }
         crawl.run().await;
     }

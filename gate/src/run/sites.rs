@@ -144,7 +144,7 @@ impl Sites {
             self.base.all(&self.cand).take(2).filter_map(|(role, it)| Some((role, it.live.as_ref()?)))
         {
             report.not_verified.push(format!(
-                "What the {role}'s server has that no sitemap, link or case leads to. Edits and checks on built files cover only \
+                "What the {role}'s server has that no sitemap, link or case leads to, or only a query does. Edits and checks on built files cover only \
                  what was found{}.",
                 if live.is_own() { "" } else { ", and it has no sources to check, or commits to declare a change" }
             ));

@@ -8,8 +8,10 @@ import zlib from "node:zlib";
 const mode = fs.readFileSync("mode", "utf8");
 const { PORT, TOKEN, PIDS } = process.env;
 const pages = {
-  "/": `<a href="/old">Shop</a><img src="/tile.svg"><script>fetch("/visit", { method: "POST" })</script>`,
+  "/": `<a href="/old">Shop</a><a href="/list?page=2">More</a><a href="/search?for=tea">Tea</a><img src="/tile.svg"><script>fetch("/visit", { method: "POST" })</script>`,
   "/shop": `<h1 style="color: ${mode === "changed" ? "red" : "blue"}">Shop</h1><button onclick="fetch('/buy', { method: 'POST' })">Buy</button>`,
+  "/list": `<button onclick="fetch('/' + 'price').then((it) => it.text()).then((it) => this.after(it))">Price</button>`,
+  "/price": mode === "dearer" ? "91" : "19",
   "/listed": "Only the sitemap leads here",
   "/sitemap.xml": "<urlset><url><loc>https://shop.example/listed</loc></url></urlset>",
   "/tile.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>`,

@@ -53,22 +53,32 @@ fn verdicts(run: &Outcome) -> Vec<(String, Verdict)> {
 }
 
 fn only_the_shop_fails(run: &Outcome) {
-    let expected = [("/", Verdict::Pass), ("/listed", Verdict::Pass), ("/shop", Verdict::Fail)];
+    let expected = [
+        ("/", Verdict::Pass),
+        ("/list", Verdict::Pass),
+        ("/listed", Verdict::Pass),
+        ("/shop", Verdict::Fail),
+    ];
     assert_eq!(verdicts(run.exits(1)), expected.map(|(path, verdict)| (path.to_owned(), verdict)));
 }
 
 #[test]
 fn a_route_that_only_a_server_renders_is_found_and_fails_when_broken() {
-    assert_eq!(verdicts(by_command("harmless", "").exits(0)).len(), 3);
+    assert_eq!(verdicts(by_command("harmless", "").exits(0)).len(), 4);
     only_the_shop_fails(by_command("changed", "").reports("color"));
     only_the_shop_fails(by_command("broken", "").reports("500"));
+}
+
+#[test]
+fn what_a_server_answers_only_to_a_click_is_compared() {
+    by_command("dearer", "").exits(1).reports("site /list 200x100@1 + click");
 }
 
 #[test]
 fn one_folder_against_itself_has_one_server() {
     let sandbox = servers("");
     sandbox.write("ground-gate.toml", format!("{CONFIG}[serve]\ncommand = 'node server.mjs'"));
-    assert_eq!(verdicts(sandbox.run(&["--base-dist", "base", "--cand-dist", "base"]).exits(0)).len(), 3);
+    assert_eq!(verdicts(sandbox.run(&["--base-dist", "base", "--cand-dist", "base"]).exits(0)).len(), 4);
 }
 
 #[test]
