@@ -13,7 +13,7 @@ fn three_shards_merged_are_one_run_and_fewer_never_pass() {
     let whole = repo.run(&[]).exits(1).report();
     let folder = |name: &str| repo.beside(name).display().to_string();
     let shard = |part: &str, name: &str| repo.gate(&["run", "--shard", part, "--out", &folder(name)]).code;
-    assert_eq!([shard("1/3", "one"), shard("2/3", "two"), shard("3/3", "three")], [0, 1, 0]);
+    assert_eq!([shard("1/3", "one"), shard("2/3", "two"), shard("3/3", "three")], [1, 0, 0]);
     let merge = |names: &[&str]| {
         let folders: Vec<_> = names.iter().map(|name| folder(name)).collect();
         let mut args = vec!["merge", "--out", "../out"];
@@ -23,11 +23,10 @@ fn three_shards_merged_are_one_run_and_fewer_never_pass() {
 
     let merged = merge(&["three", "one", "two"]).exits(1).report();
     assert_eq!((merged.verdict, &merged.views, &merged.checks), (Verdict::Fail, &whole.views, &whole.checks));
-    let sheet = merged.views[1].buffers[0].pictures.as_ref().unwrap().sheet.as_ref().unwrap();
-    assert!(repo.out().join(sheet).is_file());
+    assert!(repo.out().join(&merged.views[1].close_ups[0].file).is_file());
 
-    merge(&["one", "three"]).exits(3).says("2/3");
+    merge(&["two", "three"]).exits(3).says("1/3");
     repo.write("b.html", "Page b");
-    assert_eq!(shard("2/3", "two"), 0);
+    assert_eq!(shard("1/3", "one"), 0);
     merge(&["one", "two", "three"]).exits(3).says("candidate");
 }

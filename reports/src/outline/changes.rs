@@ -102,7 +102,11 @@ pub(super) fn gather<'a>(report: &'a Report, entries: &mut [Entry<'a>]) -> Vec<u
             (entries[other.row].status, rows[other.row].is_excusable()) == (status, row.is_excusable())
                 && !other.names.is_disjoint(&names)
         };
-        heads[at] = told.iter().find(is_related).map_or(at, |other| other.head);
+        // What no changed line accounts for most likely follows from a change of the same view that one does.
+        let has_line = row.source.is_some() || causes.iter().any(|cause| cause.source.is_some());
+        let origin =
+            known.iter().map(|&nth| &told[nth]).find(|other| !has_line && entries[other.row].line.is_some());
+        heads[at] = told.iter().find(is_related).or(origin).map_or(at, |other| other.head);
         by_mark.extend(fresh.iter().map(|(mark, _)| (key(mark), told.len())));
         told.push(Told { row: at, head: heads[at], names, pages: BTreeSet::from([page_of(row)]) });
         entries[at].is_further_look = heads[at] != at;
