@@ -14,6 +14,8 @@ const PROBES = {
   "explaining-worker": "worker/explaining.js",
   "live-window": "live/window.js",
   "live-worker": "live/worker.js",
+  "firefox-window": "firefox/window.js",
+  "firefox-worker": "firefox/worker.js",
 };
 
 /** @type {(entry: string, outfile: string, format: "iife" | "esm") => import("esbuild").OutputFile} */

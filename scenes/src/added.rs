@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Case, Config, Emulate, Step, Suite, Target, View, Viewport};
+use crate::{Browser, Case, Config, Emulate, Step, Suite, Target, View, Viewport};
 
 const BETWEEN: &str = " + ";
 const WATCHED_SECONDS: u32 = 60;
@@ -219,7 +219,7 @@ impl View {
             "suites": ["exact"], "frames": case.frames, "at_rest": case.at_rest, "full_page": case.full_page,
             "element": case.element, "emulate": emulate, "masks": case.masks, "hide": case.hide, "remove": case.remove,
             "status": case.status, "ignore_errors": case.ignore_errors, "stochastic": case.stochastic,
-            "steps": case.steps,
+            "steps": case.steps, "browsers": Vec::from_iter((self.browser != Browser::default()).then(|| self.browser.name())),
         });
         let is_set = |value: &Value| ![json!(false), json!([]), json!({})].contains(value);
         let lines = keys.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
@@ -246,7 +246,8 @@ impl Config {
             let moves: Result<Vec<Move>, _> =
                 name[at + BETWEEN.len()..].split(BETWEEN).map(str::parse).collect();
             let moves = moves.ok()?;
-            let own = self.cases.iter().flat_map(Case::views).find(|view| view.name == name[..at])?;
+            let own =
+                self.cases.iter().flat_map(Case::nameable_views).find(|view| view.name == name[..at])?;
             Some(own.with(&moves))
         })
     }

@@ -1,8 +1,8 @@
 //! Which views and checks a run takes, given its flags.
 
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 
-use crate::{Backend, Case, Check, Config, Error, Software, Suite, View, ViewName, unknown_name};
+use crate::{Backend, Browser, Case, Check, Config, Error, Software, Suite, View, ViewName, unknown_name};
 
 /// An empty list leaves nothing out.
 #[derive(Debug, Clone, Default)]
@@ -12,6 +12,8 @@ pub struct Selection {
     pub only: Vec<String>,
     pub backends: Vec<Backend>,
     pub dsf: Vec<f64>,
+    /// In place of the config's.
+    pub browsers: Vec<Browser>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -60,11 +62,17 @@ impl Selection {
         backend && (self.dsf.is_empty() || self.dsf.contains(&view.viewport.scale))
     }
 
+    /// A case's views in the browsers that the run has for it.
+    fn views_of(&self, config: &Config, case: &Case) -> Vec<View> {
+        let lists = [&self.browsers, &case.browsers, &config.browsers];
+        case.views_in(lists.into_iter().find(|list| !list.is_empty()).map_or(&[Browser::Chrome], |list| list))
+    }
+
     fn views(&self, config: &Config, suite: Suite) -> Vec<View> {
         let cases = config.cases.iter().filter(|case| self.has(suite) && case.suites.contains(&suite));
         let names_view = self.view_filter();
         let chosen = |case: &Case| {
-            let mut views = case.views();
+            let mut views = if suite == Suite::Perf { case.views() } else { self.views_of(config, case) };
             views.retain(|view| names_view(view) && self.allows(view));
             let first = views.first().map(|view| view.viewport);
             views.retain(|view| suite != Suite::Perf || Some(view.viewport) == first);
@@ -75,26 +83,28 @@ impl Selection {
 }
 
 /// Every row of a check.
-fn expand(check: &Check, config: &Config) -> Vec<PlannedCheck> {
-    let views_of = |name: Option<&String>| {
-        let cases = config.all_cases().filter(|case| Some(&case.name) == name);
-        Some(Vec::from_iter(cases.flat_map(Case::views))).filter(|views| !views.is_empty())
-    };
+fn expand(check: &Check, config: &Config, selection: &Selection) -> Vec<PlannedCheck> {
+    let cases =
+        |name: Option<&String>| Vec::from_iter(config.all_cases().filter(|case| Some(&case.name) == name));
     let planned =
         |name, view, other| PlannedCheck { name, check: check.clone(), view, other, judged: true, order: 0 };
-    let Some(views) = views_of(check.case.as_ref()) else {
+    let own = cases(check.case.as_ref());
+    if own.is_empty() {
         return vec![planned(check.name.clone(), None, None)];
+    }
+    let others = check.agree.as_ref().map(|agree| cases(agree.case.as_ref().or(check.case.as_ref())));
+    let others = Vec::from_iter(others.into_iter().flatten().flat_map(Case::views));
+    let plain = Vec::from_iter(own.iter().copied().flat_map(Case::views));
+    let places = HashMap::<_, _>::from_iter(plain.iter().enumerate().map(|(at, view)| (&view.name, at)));
+    let row = |view: View| {
+        let at = places[&view.name_in(Browser::default())];
+        let variant = &view.name[if plain.len() > 1 { view.case.name.len() } else { plain[at].name.len() }..];
+        let (name, browser) = (format!("{}{variant}", check.name), view.browser);
+        let other =
+            others.get(at).map(|other| View { name: other.name_in(browser), browser, ..other.clone() });
+        planned(name, Some(view), other)
     };
-    let others = check.agree.as_ref().and_then(|agree| views_of(agree.case.as_ref().or(check.case.as_ref())));
-    let row = |(at, view): (usize, &View)| {
-        let variant = if views.len() > 1 { &view.name[view.case.name.len()..] } else { "" };
-        planned(
-            format!("{}{variant}", check.name),
-            Some(view.clone()),
-            others.as_ref().map(|views| views[at].clone()),
-        )
-    };
-    views.iter().enumerate().map(row).collect()
+    own.iter().flat_map(|case| selection.views_of(config, case)).map(row).collect()
 }
 
 /// About how many times as long a view takes to time as to compare.
@@ -112,16 +122,22 @@ fn cost(View { case, viewport, .. }: &View) -> u64 {
 
 impl Plan {
     pub fn needs_webgpu(&self) -> bool {
-        self.views().any(|view| view.backend == Some(Backend::Webgpu))
+        self.views().any(|view| view.backend == Some(Backend::Webgpu) && view.browser == Browser::Chrome)
+    }
+
+    pub fn browsers(&self) -> BTreeSet<Browser> {
+        self.views().map(|view| view.browser).collect()
     }
 
     /// An unknown name, and a selection of nothing, are errors.
     pub fn new(config: &Config, selection: &Selection) -> Result<Self, Error> {
-        let mut checks: Vec<_> = config.checks.iter().flat_map(|check| expand(check, config)).collect();
+        let mut checks: Vec<_> =
+            config.checks.iter().flat_map(|check| expand(check, config, selection)).collect();
         let mut added = Vec::new();
         for name in &selection.only {
             let wanted = ViewName::new(name);
-            let is_view = || config.all_cases().flat_map(Case::views).any(|view| wanted.names(&view));
+            let is_view =
+                || config.all_cases().flat_map(Case::nameable_views).any(|view| wanted.names(&view));
             if !config.selectable().chain(checks.iter().map(|row| row.name.as_str())).any(|own| own == name)
                 && !is_view()
             {
@@ -151,7 +167,7 @@ impl Plan {
             return Err(Error::Selection(if config.cases.is_empty() && config.checks.is_empty() {
                 "the config has no views: add a [[case]] with a name and a path".into()
             } else {
-                "the selection has no views and no checks: widen --suite, --only, --backends or --dsf".into()
+                "the selection has no views and no checks: widen --suite, --only, --browser, --backends or --dsf".into()
             }));
         }
         Ok(plan)
@@ -196,8 +212,13 @@ impl Plan {
     /// Leaves out what `other` looks at in the same way.
     pub fn leave_out(&mut self, other: &Self) {
         let of_view = |view: &View| {
-            let case =
-                Case { pages: Vec::new(), suites: Vec::new(), viewports: Vec::new(), ..(*view.case).clone() };
+            let case = Case {
+                pages: Vec::new(),
+                suites: Vec::new(),
+                viewports: Vec::new(),
+                browsers: Vec::new(),
+                ..(*view.case).clone()
+            };
             format!("{:?}", (&view.name, &view.path, case))
         };
         let of_check = |row: &PlannedCheck| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::form_urlencoded::byte_serialize;
 
-use crate::{Backend, Case, Config, Move, Software, Step, Viewport};
+use crate::{Backend, Browser, Case, Config, Move, Software, Step, Viewport};
 
 /// One way to load a case.
 #[derive(Debug, Clone)]
@@ -17,6 +17,7 @@ pub struct View {
     pub path: String,
     pub viewport: Viewport,
     pub backend: Option<Backend>,
+    pub browser: Browser,
     pub matrix: Vec<(String, String)>,
     /// Its place in the unsharded run.
     pub order: usize,
@@ -34,6 +35,18 @@ impl View {
     pub fn names(&self) -> impl Iterator<Item = String> {
         let poses = self.case.poses().into_iter().map(|pose| self.row_name(pose));
         [self.case.name.clone(), self.name.clone()].into_iter().chain(poses)
+    }
+
+    /// What its name has for its browser: nothing for the default.
+    fn suffix(browser: Browser) -> String {
+        if browser == Browser::default() { String::new() } else { format!(" {}", browser.name()) }
+    }
+
+    /// The name that the same view has in a browser.
+    pub fn name_in(&self, browser: Browser) -> String {
+        let moves = &self.name_with(&self.moves)[self.name.len()..];
+        let own = format!("{}{moves}", Self::suffix(self.browser));
+        format!("{}{}{moves}", self.name.strip_suffix(&own).unwrap_or(&self.name), Self::suffix(browser))
     }
 
     /// This view as a software renderer takes it.
@@ -99,6 +112,23 @@ impl Case {
         axes.chain([self.viewports.len(), self.backends.len().max(1)]).fold(1, usize::saturating_mul)
     }
 
+    /// One browser's views after another's, less those of a browser that the case is not for.
+    pub fn views_in(&self, browsers: &[Browser]) -> Vec<View> {
+        let takes =
+            |it: &Browser| browsers.contains(it) && (self.browsers.is_empty() || self.browsers.contains(it));
+        let views = self.views();
+        let of = |browser| {
+            views.iter().map(move |view| View { name: view.name_in(browser), browser, ..view.clone() })
+        };
+        Browser::ALL.into_iter().filter(takes).flat_map(of).collect()
+    }
+
+    /// All that a name can stand for, whichever browsers a run has.
+    pub fn nameable_views(&self) -> Vec<View> {
+        Self { browsers: Vec::new(), ..self.clone() }.views_in(&Browser::ALL)
+    }
+
+    /// In the default browser.
     pub fn views(&self) -> Vec<View> {
         let case = Arc::new(self.clone());
         let mut backends: Vec<_> = self.backends.keys().copied().map(Some).collect();
@@ -151,6 +181,7 @@ fn view(case: &Arc<Case>, viewport: Viewport, backend: Option<Backend>, matrix: 
         path,
         viewport,
         backend,
+        browser: Browser::default(),
         matrix,
         order: 0,
         moves: Vec::new(),

@@ -12,12 +12,13 @@ mod routes;
 mod rules;
 mod svg;
 mod upstream;
+mod workers;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use axum::extract::{Request, State};
@@ -37,6 +38,7 @@ pub use routes::Routes;
 pub use rules::Host;
 pub use svg::{STILL_SVG, stilled_svg};
 pub use upstream::{Found, Reply, Upstream, http_client};
+pub use workers::Prelude;
 
 /// The origin of every build, as a browser that uses the server as its proxy sees it.
 pub const ORIGIN: &str = "http://localhost";
@@ -104,6 +106,7 @@ struct Visit {
     written: Mutex<blake3::Hasher>,
     is_exploring: AtomicBool,
     has_stepped: AtomicBool,
+    prelude: OnceLock<Prelude>,
 }
 
 impl Visit {
@@ -120,6 +123,10 @@ impl Tap {
         locked(&self.visit.written).reset();
         self.visit.is_exploring.store(is_exploring, Ordering::SeqCst);
         self.visit.has_stepped.store(false, Ordering::SeqCst);
+    }
+
+    pub fn start_workers_with(&self, prelude: Prelude) {
+        self.visit.prelude.get_or_init(|| prelude);
     }
 
     /// From a step on, the page may write to a server at a URL.
@@ -235,6 +242,7 @@ async fn answer(
     let encodings = request.headers().get(header::ACCEPT_ENCODING).and_then(|list| list.to_str().ok());
     let gzip_as = encodings.filter(|list| list.contains("gzip")).map(|_| uri.to_string());
     let cached = request.headers().get(header::IF_NONE_MATCH).cloned();
+    let is_for_worker = workers::is_for_worker(request.headers());
     let upstream = routes.upstream.as_ref().filter(|_| !routes.is_mounted(uri.path()));
     let mut response = match (upstream, request.method().clone()) {
         (Some(upstream), _) => upstream.answer(request, visit.as_deref()).await,
@@ -242,6 +250,9 @@ async fn answer(
         _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "GET, HEAD")]).into_response(),
     };
     response = files::adapt(response, &shared.origins, routes, upstream.is_some()).await;
+    if let Some(prelude) = visit.as_ref().and_then(|visit| visit.prelude.get()) {
+        response = prelude.apply(response, is_for_worker).await;
+    }
     response
         .headers_mut()
         .entry(header::ACCESS_CONTROL_ALLOW_ORIGIN)

@@ -9,7 +9,8 @@ export const real = {
   timeout: setTimeout.bind(globalThis),
   fetch: fetch.bind(globalThis),
   postTask: scheduler.postTask.bind(scheduler),
-  tell: /** @type {(text: string) => void} */ (Reflect.get(globalThis, "__groundGateTell")),
+  /** @type {((text: string) => void) & { known?: Promise<unknown> }} Any `known` resolves once the gate knows of this scope. */
+  tell: Reflect.get(globalThis, "__groundGateTell"),
 };
 Reflect.deleteProperty(globalThis, "__groundGateTell");
 

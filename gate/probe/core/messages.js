@@ -71,7 +71,9 @@ export function noteSent([message, ...rest], post) {
  */
 function dispatchAgain(target, event) {
   const { data, origin, source, ports } = event;
-  target.dispatchEvent(new event.constructor("message", { data, origin, source, ports }));
+  // Firefox makes no event whose source is a window of another origin.
+  const copy = new event.constructor("message", { data, origin, ports });
+  target.dispatchEvent(Object.defineProperty(copy, "source", { value: source }));
 }
 
 /**

@@ -25,18 +25,16 @@ function seedOf(text) {
   return [...text].reduce((seed, letter) => randomStream(seed ^ letter.charCodeAt(0))(), FIRST_SEED);
 }
 
-/** The script and the place in it that called into the probe, whose own frames have no file. */
+/** The script and the place in it that called into the probe. */
 function callSite() {
   /** @type {any} */
   const Errors = Error;
   const { stackTraceLimit, prepareStackTrace } = Errors;
-  Object.assign(Errors, {
-    stackTraceLimit: 8,
-    prepareStackTrace: (/** @type {any} */ _, /** @type {any} */ calls) => calls,
-  });
-  const caller = new Errors().stack.find((/** @type {any} */ call) => call.getFileName());
+  Object.assign(Errors, { stackTraceLimit: 8, prepareStackTrace: undefined });
+  const { stack } = new Errors();
   Object.assign(Errors, { stackTraceLimit, prepareStackTrace });
-  return `${caller?.getFileName()} ${caller?.getPosition()}`;
+  // This function, the hook and the proxy's trap come first.
+  return stack.match(/[^\s(@]*:\d+:\d+/g)?.[3] ?? "";
 }
 
 /** @param {Realm} realm */

@@ -129,16 +129,17 @@ export function birthOf() {
  * @param {any} self
  */
 export function governOwnChannel(self) {
+  const known = Promise.resolve(real.tell.known);
   if (scope.kind === "shared") {
     return self.addEventListener("connect", (/** @type {MessageEvent} */ { ports: [port] }) => {
       guardRemotePort(port);
-      nativePost.port.call(port, { [OWN]: {} });
+      known.then(() => nativePost.port.call(port, { [OWN]: {} }));
     });
   }
   const post = self.postMessage.bind(self);
   const greet = () => post({ [OWN]: {} });
   guard(self, () => true);
-  real.timeout(greet);
+  real.timeout(() => known.then(greet));
   around(self, "postMessage", (_, args, proceed) => {
     noteSent(args, post);
     return proceed();

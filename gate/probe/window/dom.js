@@ -21,7 +21,7 @@ export function watchDom(realm) {
  * A root that the markup declares is attached by no call, and is noted when a search first meets it.
  * @param {ShadowRoot | null} root
  */
-function noteShadow(root) {
+export function noteShadow(root) {
   if (!root || shadows.has(root.host)) return;
   shadows.set(root.host, root);
   shadowRefs.push(new WeakRef(root));

@@ -26,7 +26,7 @@ import { governAudio } from "./audio.js";
 import { watchAwaiting } from "./awaiting.js";
 import { expireCookies, governCookies } from "./cookies.js";
 import { scrollToCoveredBar } from "./covering.js";
-import { documents, findAll, findAllVisible, findVisible, locate, watchDom } from "./dom.js";
+import { documents, findAll, findAllVisible, findVisible, locate, noteShadow, watchDom } from "./dom.js";
 import { isEasing, noteEasing } from "./easing.js";
 import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
@@ -147,6 +147,7 @@ const probe = {
   follow,
   measureFrame,
   adoptAnimation,
+  noteShadow,
 };
 
 /**

@@ -1,7 +1,8 @@
 //! Puts every animation on the clock. The browser tells of each that it makes, wherever that is: in a closed shadow
 //! root, in one of its own such as a progress bar's, or in a frame that runs no script.
 
-use super::probe::{PROBE, probe};
+use super::driver::PROBE;
+use super::probe::probe;
 use super::scopes::unless_navigated;
 use super::tab::Tab;
 use crate::load::Fault;

@@ -106,7 +106,12 @@ async fn make_room(tab: &Tab<'_>, buffers: impl Iterator<Item = &ListedBuffer>) 
     };
     let all = tab.watch.borrow().kept_bytes + buffers.map(bytes).sum::<u64>();
     tab.watch.send_modify(|watch| watch.kept_bytes = all);
-    tab.budget.fit(&tab.view.name, all).await
+    // The view whose turn it is may be waiting for this seat.
+    if tab.seat.is_some() {
+        tab.budget.needed(all).map(drop)
+    } else {
+        tab.budget.fit(&tab.view.name, all).await
+    }
 }
 
 async fn fetch(tab: &Tab<'_>, probe: Probe<'_>, listed: &ListedBuffer) -> Result<Buffer, Fault> {

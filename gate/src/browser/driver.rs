@@ -5,16 +5,37 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use ground_gate_scenes::{Emulate, Viewport};
+use ground_gate_scenes::{self as scenes, Emulate, Viewport};
+use ground_gate_server::Prelude;
 use serde_json::Value;
 
-use crate::load::{Fault, FrameRate, Rect, Svg};
+use crate::load::{Fault, FrameRate, Lack, Rect, Svg};
+
+/// The probe, in an expression.
+pub const PROBE: &str = "globalThis[Symbol.for('ground-gate')]";
+
+pub fn probe_call(function: &str, args: &Value) -> String {
+    format!("{PROBE}.{function}(...{args})")
+}
 
 #[async_trait(?Send)]
 pub trait Launcher {
     async fn start(&self, kind: Kind) -> anyhow::Result<Arc<dyn Browser>>;
     /// All that sets its browsers apart from others of their version.
     fn identity(&self) -> String;
+    fn abilities(&self) -> Abilities;
+}
+
+pub struct Abilities {
+    pub browser: scenes::Browser,
+    pub lacks: &'static [Lack],
+    /// If each page needs a process to itself: how many of those may run at once. No tab is then used twice.
+    pub seats: Option<usize>,
+}
+
+/// For a call that only a browser without some `Lack` is asked, or that only the perf and load suites make.
+fn unable<T>() -> Result<T, Fault> {
+    Err(Fault::Unseen("this browser cannot do what the view needs".into()))
 }
 
 /// What is fixed for a browser's process.
@@ -49,14 +70,22 @@ pub trait Page: Send + Sync {
     fn scope(&self) -> Arc<dyn Scope>;
     /// Hands on each event of the page and its workers, before any later answer. It answers dialogs.
     fn listen(&self, audience: Audience);
+    /// What its server must put before the script of each worker, if the browser has no other way into one.
+    fn worker_prelude(&self) -> Option<Prelude> {
+        None
+    }
     /// Turns its events on, and sets the device.
     async fn prepare(&self, emulate: &Emulate, viewport: Viewport) -> Result<(), Fault>;
     async fn resize(&self, emulate: &Emulate, viewport: Viewport) -> Result<(), Fault>;
     async fn freeze_animations(&self) -> Result<(), Fault>;
     /// Calls `function` with an animation as `this`, in the animation's own frame. These calls cannot overlap.
-    async fn call_on_animation(&self, id: String, function: &str) -> Result<(), Fault>;
+    async fn call_on_animation(&self, _id: String, _function: &str) -> Result<(), Fault> {
+        unable()
+    }
     /// Forgets the site's cookies, stored data and cached files, and the pages before this one.
-    async fn wipe(&self) -> Result<(), Fault>;
+    async fn wipe(&self) -> Result<(), Fault> {
+        unable()
+    }
     /// Has a script run first in each new document, in place of any that was given before.
     async fn preload(&self, script: String) -> Result<(), Fault>;
     /// Gives the error if nothing answered. An error status with no body is still an answer.
@@ -64,21 +93,31 @@ pub trait Page: Send + Sync {
     /// Begins to go back, if there are so many pages to go back through.
     async fn go_back(&self, pages: usize) -> Result<bool, Fault>;
     /// Lets `pause` say where a script is. `debugger` statements stay off.
-    async fn debug(&self) -> Result<(), Fault>;
-    fn pause(&self);
+    async fn debug(&self) -> Result<(), Fault> {
+        unable()
+    }
+    fn pause(&self) {}
     /// Cuts off the script that is running.
-    fn end_script(&self);
+    fn end_script(&self) {}
     /// Runs a script. If that gives a promise, calls `function` with it as `this`, and says so.
     async fn hand_promise_to(&self, script: &str, function: &str) -> Result<bool, Fault>;
     /// A PNG of the viewport, or of an area of the document that lies within it, at a zoom.
     async fn screenshot(&self, clip: Option<(Rect, f64)>) -> Result<Vec<u8>, Fault>;
     /// Has a picture of the view sent now, and whenever it has changed, with neither side longer than `side`.
-    async fn start_filming(&self, side: u32) -> Result<(), Fault>;
-    async fn stop_filming(&self) -> Result<(), Fault>;
-    async fn script_seconds(&self) -> Result<f64, Fault>;
+    async fn start_filming(&self, _side: u32) -> Result<(), Fault> {
+        unable()
+    }
+    async fn stop_filming(&self) -> Result<(), Fault> {
+        unable()
+    }
+    async fn script_seconds(&self) -> Result<f64, Fault> {
+        unable()
+    }
     async fn mouse(&self, action: Mouse, at: [f64; 2]) -> Result<(), Fault>;
     /// Does with a finger what `action` does with the mouse. A finger cannot hover, and the wheel stays a wheel.
-    async fn touch(&self, action: Mouse, at: [f64; 2]) -> Result<(), Fault>;
+    async fn touch(&self, _action: Mouse, _at: [f64; 2]) -> Result<(), Fault> {
+        unable()
+    }
     async fn key(&self, event: KeyEvent) -> Result<(), Fault>;
 }
 
@@ -91,15 +130,28 @@ pub trait Scope: Debug + Send + Sync {
     fn url(&self) -> &str;
     /// The value of an expression, once its promise, if it is one, has settled.
     async fn evaluate(&self, expression: &str) -> Result<Value, Fault>;
+    /// The same for a call of the probe.
+    async fn call(&self, function: &str, args: Value) -> Result<Value, Fault> {
+        self.evaluate(&probe_call(function, &args)).await
+    }
     /// The bytes of its objects and their buffers, once the garbage is collected.
-    async fn heap_bytes(&self) -> Result<f64, Fault>;
+    async fn heap_bytes(&self) -> Result<f64, Fault> {
+        unable()
+    }
     /// Has it note which functions run from now on.
-    async fn start_coverage(&self) -> Result<(), Fault>;
+    async fn start_coverage(&self) -> Result<(), Fault> {
+        unable()
+    }
     /// For each script that has run since the last call, its own span and those of its functions.
-    async fn coverage(&self) -> Result<Vec<Vec<Covered>>, Fault>;
-    /// The bytes of the Blob that an expression gives.
-    async fn read_blob(&self, expression: &str, len: usize) -> Result<Vec<u8>, Fault>;
+    async fn coverage(&self) -> Result<Vec<Vec<Covered>>, Fault> {
+        unable()
+    }
+    /// The bytes of the Blob that a function of the probe gives.
+    async fn read_blob(&self, function: &str, len: usize) -> Result<Vec<u8>, Fault>;
 }
+
+/// The error of a request that the gate has failed, as no recorded answer is for it.
+pub const UNRECORDED: &str = "inspector";
 
 /// In UTF-16 code units. A function inside one that has not run may be left out.
 pub struct Covered {
@@ -219,6 +271,10 @@ pub enum PageEvent {
     Filmed {
         film: i64,
         png: Vec<u8>,
+    },
+    /// The page does something that the gate cannot follow in this browser.
+    Beyond {
+        why: String,
     },
     Crashed,
     Detached,

@@ -1,4 +1,4 @@
-//! The browsers of a run: all on one renderer, one of each `Kind`, restarted when they die.
+//! The processes of one browser: all on one renderer, some of each `Kind`, restarted when they die.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,17 +8,17 @@ use async_trait::async_trait;
 use ground_gate_reports::Machine;
 use ground_gate_scenes::View;
 use ground_gate_server::locked;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::time::timeout;
 
-use super::driver::{Browser, Kind, Launcher};
+use super::driver::{Abilities, Browser, Kind, Launcher};
 use super::renderer::{Graphics, WebGpu};
 use super::replies::Replies;
 use super::tab::Tab;
 use super::tab_pool::TabPool;
 use super::watch::Watch;
 use super::{navigate, renderer, tasks};
-use crate::load::{Backend, Fault, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse, Task};
+use crate::load::{Backend, Fault, Lack, LoadRecord, LoadSpec, MemoryBudget, Refusal, Side, TabUse, Task};
 
 pub const DEFAULT_TIMEOUT_S: u64 = 60;
 
@@ -26,6 +26,8 @@ pub struct Fleet {
     launcher: Box<dyn Launcher>,
     browsers: Mutex<Vec<(Kind, Arc<dyn Browser>)>>,
     pool: TabPool,
+    pub abilities: Abilities,
+    seats: Option<Arc<Semaphore>>,
     replies: Arc<Replies>,
     /// Real time for a load, a frame or a capture.
     timeout: Duration,
@@ -48,6 +50,8 @@ impl Fleet {
         Ok(Self {
             graphics: renderer::graphics(&*browser).await?,
             version: browser.version().await?,
+            abilities: launcher.abilities(),
+            seats: launcher.abilities().seats.map(|seats| Arc::new(Semaphore::new(seats))),
             launcher,
             browsers: Mutex::new(vec![(Kind::plain(scale), browser)]),
             pool: TabPool::default(),
@@ -61,7 +65,9 @@ impl Fleet {
     async fn browser(&self, kind: Kind) -> Result<Arc<dyn Browser>> {
         let mut browsers = self.browsers.lock().await;
         browsers.retain(|(_, browser)| browser.is_alive());
-        if let Some((_, browser)) = browsers.iter().find(|(own, _)| *own == kind) {
+        // A tab with a seat holds on to its browser.
+        let is_free = |browser: &Arc<dyn Browser>| self.seats.is_none() || Arc::strong_count(browser) == 1;
+        if let Some((_, browser)) = browsers.iter().find(|(own, browser)| *own == kind && is_free(browser)) {
             return Ok(browser.clone());
         }
         let browser = self.launcher.start(kind).await?;
@@ -81,6 +87,13 @@ impl Fleet {
         spec: LoadSpec<'a>,
         budget: &'a MemoryBudget,
     ) -> Result<Result<Tab<'a>, Fault>> {
+        if let Some(lack) = self.lack(view) {
+            return Ok(Err(Fault::Unseen(lack.in_words(view.browser))));
+        }
+        let seat = match self.seats.clone() {
+            Some(seats) => Some(seats.acquire_owned().await?),
+            None => None,
+        };
         let browser = self
             .browser(Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate })
             .await?;
@@ -100,7 +113,9 @@ impl Fleet {
             tap.iter().for_each(|tap| tap.begin(view.is_added()));
             let watch = Watch::new(page.main_frame(), &view.case, spec, self.replies.clone());
             let (watch, loads) = (Arc::new(tokio::sync::watch::Sender::new(watch)), loads + 1);
-            let tab = Tab { view, side, spec, page, tap, watch, timeout: self.timeout, budget, loads };
+            let (lacks, seat) = (self.abilities.lacks, seat.map(|seat| (browser.clone(), seat)));
+            let tab =
+                Tab { view, side, spec, page, tap, watch, timeout: self.timeout, budget, loads, lacks, seat };
             navigate::prepare(&tab).await.map(|()| tab)
         };
         Ok(open.await)
@@ -132,9 +147,12 @@ impl Fleet {
 
     /// Adds the browser and its renderer to a report's description of the machine.
     pub fn describe(&self, machine: &mut Machine) {
+        machine.software |= self.graphics.is_software();
+        if !machine.browser.is_empty() {
+            return machine.others.push([self.version.clone(), self.graphics.renderer.clone()]);
+        }
         machine.browser = self.version.clone();
         machine.renderer = self.graphics.renderer.clone();
-        machine.software = self.graphics.is_software();
         machine.webgpu = self.webgpu.as_ref().map(|webgpu| match webgpu {
             WebGpu::Hardware(name) | WebGpu::Software(name) => name.clone(),
             WebGpu::Absent => "none: pages were judged without it".into(),
@@ -180,6 +198,10 @@ impl Backend for Fleet {
             self.retire_the_deaf().await;
         }
         Ok(record)
+    }
+
+    fn lack(&self, view: &View) -> Option<Lack> {
+        self.abilities.lacks.iter().copied().find(|lack| lack.rules_out(view))
     }
 
     fn is_software(&self) -> bool {

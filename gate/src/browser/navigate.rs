@@ -12,13 +12,16 @@ use crate::load::{Fault, Task};
 
 pub(super) async fn prepare(tab: &Tab<'_>) -> Result<(), Fault> {
     let (heard, clock, settings) = (tab.watch.clone(), tab.watch.subscribe(), settings(tab));
-    let covers = tab.lookout().is_some_and(|lookout| !lookout.functions.is_empty());
+    let covers = tab.covers();
     tab.page.listen(Audience {
         hear: Arc::new(move |event| heard.send_modify(|watch| watch.hear(event))),
         worker_script: Arc::new(move || worker_script(&settings.for_worker(clock.borrow().elapsed_ms))),
         covers,
         confirms: tab.view.case.emulate.confirm,
     });
+    if let Some((tap, prelude)) = tab.tap.as_ref().zip(tab.page.worker_prelude()) {
+        tap.start_workers_with(prelude);
+    }
     if covers {
         tab.guarded(tab.page.scope().start_coverage()).await?;
     }

@@ -6,16 +6,13 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::driver::Scope;
+use super::driver::{PROBE, Scope};
 use super::protocol::{
     Followed, Framing, Held, Idle, Label, Listing, Settings, Showing, StartUp, Stepped, Subject, Wanted,
     WorkTime,
 };
 use super::tab::Tab;
 use crate::load::{Fault, FrameTiming, Scene, ShaderValue, Sighting, Snapshot};
-
-/// The probe, in an expression.
-pub(super) const PROBE: &str = "globalThis[Symbol.for('ground-gate')]";
 
 macro_rules! bundle {
     ($name:literal) => {
@@ -54,13 +51,17 @@ impl Probe<'_> {
     }
 
     pub async fn evaluate<T: DeserializeOwned>(self, expression: &str) -> Result<T, Fault> {
-        serde_json::from_value(self.0.guarded(self.scope().evaluate(expression)).await?)
-            .map_err(|error| Fault::Unseen(format!("the page's answer made no sense: {error}")))
+        understood(self.0.guarded(self.scope().evaluate(expression)).await?)
     }
 
     async fn ask<T: DeserializeOwned>(self, function: &str, args: Value) -> Result<T, Fault> {
-        self.evaluate(&format!("{PROBE}.{function}(...{args})")).await
+        understood(self.0.guarded(self.scope().call(function, args)).await?)
     }
+}
+
+fn understood<T: DeserializeOwned>(answer: Value) -> Result<T, Fault> {
+    serde_json::from_value(answer)
+        .map_err(|error| Fault::Unseen(format!("the page's answer made no sense: {error}")))
 }
 
 /// Makes a method of `Probe` for each call, and a member of a TypeScript interface.
@@ -186,7 +187,7 @@ impl Probe<'_> {
 
     /// The held buffer, by the slow way that no policy of the page can forbid.
     pub async fn held_bytes(self, len: usize) -> Result<Vec<u8>, Fault> {
-        self.0.guarded(self.scope().read_blob(&format!("{PROBE}.heldBlob()"), len)).await
+        self.0.guarded(self.scope().read_blob("heldBlob", len)).await
     }
 }
 

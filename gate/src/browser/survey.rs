@@ -57,7 +57,7 @@ pub(super) async fn finish(tab: &Tab<'_>) -> Result<(), Fault> {
     let Some(lookout) = tab.lookout() else { return Ok(()) };
     look_around(tab).await?;
     let mut scripts = Vec::new();
-    if !lookout.functions.is_empty() {
+    if tab.covers() {
         scripts = tab.guarded(tab.page.scope().coverage()).await?;
         // A frame's functions are among its page's.
         let of_workers = in_others(tab, async |probe| match probe.1.filter(|scope| !scope.is_frame()) {
@@ -73,6 +73,7 @@ pub(super) async fn finish(tab: &Tab<'_>) -> Result<(), Fault> {
         let survey = record.survey.get_or_insert_default();
         (survey.has_timers, survey.is_drawing) = (has_timers, is_moving && has_drawn);
         (survey.has_asked, survey.refused) = (watch.has_asked, record.refused.clone());
+        survey.lacks_coverage = !tab.covers();
         for functions in &scripts {
             let length = functions.iter().map(|it| it.span.end).max().unwrap_or(0);
             survey.scripts.insert(length);

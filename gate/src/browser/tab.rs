@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use ground_gate_scenes::View;
 use ground_gate_server::{Answers, Tap};
-use tokio::sync::watch;
+use tokio::sync::{OwnedSemaphorePermit, watch};
 use tokio::time::sleep;
 
-use super::driver::{Page, Scope};
+use super::driver::{Browser, Page, Scope};
 use super::timeout;
 use super::watch::Watch;
-use crate::load::{Fault, LoadRecord, LoadSpec, Lookout, MemoryBudget, Side, Task};
+use crate::load::{Fault, Lack, LoadRecord, LoadSpec, Lookout, MemoryBudget, Side, Task};
 
 pub struct Tab<'a> {
     pub(super) view: &'a View,
@@ -25,6 +25,9 @@ pub struct Tab<'a> {
     pub(super) budget: &'a MemoryBudget,
     /// In this page, this one included.
     pub(super) loads: u32,
+    pub(super) lacks: &'static [Lack],
+    /// If it has its browser to itself.
+    pub(super) seat: Option<(Arc<dyn Browser>, OwnedSemaphorePermit)>,
 }
 
 impl Tab<'_> {
@@ -40,7 +43,14 @@ impl Tab<'_> {
             outcome = work => return outcome,
             () = sleep(if is_there { self.timeout / 6 } else { self.timeout }) => {}
         }
-        Err(timeout::diagnose(&*self.page, &self.watch, self.timeout, self.spec.stuck_at).await)
+        Err(timeout::diagnose(
+            &*self.page,
+            &self.watch,
+            self.timeout,
+            self.spec.stuck_at,
+            !self.lacks.contains(&Lack::Debugger),
+        )
+        .await)
     }
 
     /// Copies, so that the watch is not held while they are asked.
@@ -52,6 +62,12 @@ impl Tab<'_> {
     pub(super) fn lookout(&self) -> Option<&Lookout> {
         let is_plain = matches!(self.spec.task, Task::Capture(capture) if capture.extra.is_none());
         self.side.lookout.as_deref().filter(|_| is_plain)
+    }
+
+    /// Whether it notes which functions run.
+    pub(super) fn covers(&self) -> bool {
+        self.lookout().is_some_and(|lookout| !lookout.functions.is_empty())
+            && !self.lacks.contains(&Lack::Coverage)
     }
 
     /// What its requests were answered with. A tab that has been used may have had some from its cache.

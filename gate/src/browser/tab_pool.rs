@@ -48,7 +48,8 @@ impl TabPool {
     /// Wipes all that the page has stored, and keeps the tab. Not if the page had input, workers or frames of other
     /// origins, whose traces are not all wiped.
     pub async fn keep(&self, tab: Tab<'_>) {
-        let is_plain = tab.view.case.steps.is_empty() && !tab.watch.borrow().has_had_scopes;
+        let is_plain =
+            tab.seat.is_none() && tab.view.case.steps.is_empty() && !tab.watch.borrow().has_had_scopes;
         let wipe = async {
             probe(&tab).silence().await?;
             tab.guarded(tab.page.wipe()).await

@@ -13,7 +13,7 @@ use crate::load::Fault;
 const PING: Duration = Duration::from_secs(2);
 
 async fn answers(scope: &dyn Scope) -> bool {
-    timeout(PING, scope.evaluate("0")).await.is_ok()
+    timeout(PING, scope.call("idle", serde_json::json!([]))).await.is_ok()
 }
 
 /// With `stuck_at`, the page is under the debugger.
@@ -22,6 +22,7 @@ pub(super) async fn diagnose(
     watch: &Sender<Watch>,
     limit: Duration,
     stuck_at: Option<u64>,
+    can_debug: bool,
 ) -> Fault {
     let (frames, scopes) = (watch.borrow().frames, Vec::from_iter(watch.borrow().awake().cloned()));
     let when =
@@ -57,6 +58,8 @@ pub(super) async fn diagnose(
         if answers(&*own).await {
             watch.send_modify(|watch| watch.record.stuck_at = Some(frames));
             "a script never returned".into()
+        } else if !can_debug && gpu_call.is_none() {
+            "a script or a call into the browser never returned".into()
         } else {
             gpu_call.map_or("it is waiting for the browser".into(), |call| {
                 format!("it is waiting for the GPU, after {call}")

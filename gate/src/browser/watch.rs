@@ -10,7 +10,7 @@ use ground_gate_server::ORIGIN;
 use regex::RegexSet;
 
 use super::Replies;
-use super::driver::{Content, PageEvent, Request, Resource, Scope};
+use super::driver::{Content, PageEvent, Request, Resource, Scope, UNRECORDED};
 use super::protocol::Told;
 use super::replies::host_of;
 use crate::load::{Fault, FrameRate, LoadRecord, LoadSpec, Milestone, Refused, Shot, Svg};
@@ -23,8 +23,6 @@ const MOST_BLOCKED: usize = 200;
 const MOST_REQUESTED: usize = 10_000;
 /// The most characters kept of a problem or a URL.
 const LONGEST_TEXT: usize = 2000;
-/// What the browser calls a request that the gate has failed, as no recorded answer is for it.
-const UNRECORDED: &str = "inspector";
 /// Parts of the browser's names for errors that are no doing of the page's.
 const OF_THE_NETWORK: [&str; 8] =
     ["CONNECTION", "CERT", "SSL", "EMPTY_RESPONSE", "NAME_NOT", "TIMED_OUT", "INTERNET", "ADDRESS"];
@@ -252,6 +250,7 @@ impl Watch {
                 self.note(Problem::Dialog, &format!("a dialog opened ({kind}): {message}"));
             }
             PageEvent::Filmed { png, .. } => self.filmed.push((SystemTime::now(), png)),
+            PageEvent::Beyond { why } => drop(self.fault.get_or_insert(Fault::Unseen(why))),
             PageEvent::Crashed => {
                 self.fault =
                     Some(Fault::Died("the page's process crashed, most often for want of memory".into()));

@@ -5,12 +5,13 @@ mod show;
 
 use anyhow::{Context, Result, ensure};
 use ground_gate_reports::Verdict;
-use ground_gate_scenes::{Config, Plan, Selection};
+use ground_gate_scenes::{Browser, Config, Plan, Selection};
 use show::show;
 
 use super::flags;
 use crate::browser::WebGpu;
 use crate::build::Cache;
+use crate::load::Lack;
 use crate::run::{Browsing, loader};
 
 /// What the gate or its subjects use of WebGL, each with what is lost without it.
@@ -29,6 +30,9 @@ pub struct Args {
     place: flags::Where,
     #[command(flatten)]
     browser: flags::Browser,
+    /// Any of chrome and firefox, or all [default: those of the config]
+    #[arg(long = "browser", value_delimiter = ',', value_name = "BROWSERS")]
+    browsers: Vec<String>,
     /// Also check, in about a minute, that pictures repeat and how noisy timings are
     #[arg(long)]
     self_test: bool,
@@ -61,17 +65,33 @@ pub async fn run(args: Args) -> Result<Verdict> {
     }
 
     let browsing = args.browser.browsing()?;
+    let selection = Selection { browsers: flags::browsers(&args.browsers)?, ..Selection::default() };
+    let plan = config.as_ref().ok().and_then(|config| Plan::new(config, &selection).ok());
+    let browsers = match (selection.browsers, plan.map(|plan| plan.browsers())) {
+        (named, _) if !named.is_empty() => named,
+        (_, Some(planned)) if !planned.is_empty() => Vec::from_iter(planned),
+        _ => vec![Browser::default()],
+    };
     let allowed = browsing.allow_software.unwrap_or(config.is_ok_and(|config| config.software.allow));
-    show("browser", &browsing.launch.find()?.display().to_string(), None);
-    examine(Browsing { allow_software: Some(true), ..browsing }, allowed, &args).await
+    let (browsing, mut worst) = (Browsing { allow_software: Some(true), ..browsing }, Verdict::Pass);
+    for browser in browsers {
+        show("browser", &browsing.launch.find(browser)?.display().to_string(), None);
+        worst = worst.max(examine((browser, &browsing), allowed, &args).await?);
+    }
+    Ok(worst)
 }
 
 /// Starts the browser as a run would, and draws with it.
-async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Result<Verdict> {
-    let config =
-        Config::parse("version = 1\ncase = [{ name = 'doctor', frames = 0 }]").map_err(anyhow::Error::msg)?;
-    let plan = Plan::new(&config, &Selection::default())?;
-    let fleet = browsing.start(".".as_ref(), &config, &plan, &|_| ()).await?;
+async fn examine(
+    (browser, browsing): (Browser, &Browsing),
+    software_allowed: bool,
+    args: &Args,
+) -> Result<Verdict> {
+    let config = Config::parse("version = 1\ncase = [{ name = 'doctor', frames = 0, suites = ['exact'] }]")
+        .map_err(anyhow::Error::msg)?;
+    let plan = Plan::new(&config, &Selection { browsers: vec![browser], ..Selection::default() })?;
+    let fleets = browsing.start(".".as_ref(), &config, &plan, &|_| ()).await?;
+    let fleet = &fleets.0[0];
     let graphics = &fleet.graphics;
     show("version", &fleet.version, None);
     for why in &fleet.passed_over {
@@ -101,6 +121,9 @@ async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Res
     match &webgpu {
         WebGpu::Hardware(adapter) => show("WebGPU", adapter, None),
         WebGpu::Software(adapter) => show("WebGPU", adapter, Some(on_software)),
+        _ if fleet.abilities.lacks.contains(&Lack::WebGpu) => {
+            show("WebGPU", "not judged in this browser", None)
+        }
         WebGpu::Absent => show("WebGPU", "no", Some(none)),
         WebGpu::Broken => show("WebGPU", "its canvas does not reach the screen", Some(none)),
     }
@@ -110,7 +133,8 @@ async fn examine(browsing: Browsing, software_allowed: bool, args: &Args) -> Res
         "--require-gpu needs hardware for WebGL and for WebGPU"
     );
     if args.self_test {
-        return self_test::run(&loader(fleet, &plan, None, None, &|_| ()), webgpu > WebGpu::Absent).await;
+        let loader = loader(fleets, &plan, None, None, &|_| ());
+        return self_test::run(&loader, (browser, webgpu > WebGpu::Absent)).await;
     }
     Ok(Verdict::Pass)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ground_gate_reports::{Error, Folder};
-use ground_gate_scenes::{Backend, Selection, Suite, unknown_name};
+use ground_gate_scenes::{self as scenes, Backend, Selection, Suite, unknown_name};
 
 use crate::browser::{FORCE_SOFTWARE, Launch};
 use crate::run::{Browsing, Place};
@@ -39,6 +39,9 @@ pub struct What {
     /// Only these of a case's backends: webgl, webgpu
     #[arg(long, value_delimiter = ',', value_name = "BACKENDS")]
     pub backends: Vec<String>,
+    /// Any of chrome and firefox, or all [default: `browsers` in the config, or chrome]
+    #[arg(long = "browser", value_delimiter = ',', value_name = "BROWSERS")]
+    pub browsers: Vec<String>,
     /// Only viewports at these device scale factors
     #[arg(long, value_delimiter = ',', value_name = "SCALES")]
     pub dsf: Vec<f64>,
@@ -62,6 +65,10 @@ fn choose<T: Copy>(kind: &str, list: &[String], all: &[T], name: fn(T) -> &'stat
         .collect())
 }
 
+pub fn browsers(list: &[String]) -> Result<Vec<scenes::Browser>> {
+    choose("browser", list, &scenes::Browser::ALL, scenes::Browser::name)
+}
+
 impl What {
     pub fn selection(&self) -> Result<Selection> {
         let suites = choose("suite", &self.suite, &[&Suite::ALL[..], &[Suite::Load]].concat(), Suite::name)?;
@@ -70,6 +77,7 @@ impl What {
             only: names(&self.only),
             backends: choose("backend", &self.backends, &Backend::ALL, Backend::name)?,
             dsf: self.dsf.clone(),
+            browsers: browsers(&self.browsers)?,
         })
     }
 }
@@ -85,10 +93,13 @@ pub struct Browser {
     /// Run on the software renderer even if there is a GPU
     #[arg(long, conflicts_with = "require_gpu")]
     pub force_software: bool,
-    /// The browser [default: Chrome or Chromium on PATH]
+    /// Chrome's program [default: Chrome or Chromium on PATH]
     #[arg(long, value_name = "PATH", env = "GROUND_GATE_CHROME")]
     pub chrome: Option<PathBuf>,
-    /// More flags for the browser, split as a shell would
+    /// Firefox's program [default: the one on PATH]
+    #[arg(long, value_name = "PATH", env = "GROUND_GATE_FIREFOX")]
+    pub firefox: Option<PathBuf>,
+    /// More flags for Chrome, split as a shell would
     #[arg(long, value_name = "ARGS", allow_hyphen_values = true)]
     pub chrome_args: Option<String>,
     /// Show the browser's windows
@@ -106,6 +117,7 @@ impl Browser {
             launch: Launch {
                 program: self.chrome.clone(),
                 args,
+                firefox: self.firefox.clone(),
                 headed: self.headed,
                 allow_hosts: Vec::new(),
             },

@@ -82,6 +82,8 @@ impl Args {
             ("--class", self.flags.class.map(|class| class.to_string())),
             ("--intended", self.flags.intended.as_ref().map(|names| names.join(","))),
             ("--intended-within", self.flags.intended_within.map(|limit| limit.to_string())),
+            ("--browser", Some(self.what.browsers.join(",")).filter(|list| !list.is_empty())),
+            ("--firefox", path(&self.browser.firefox)),
             ("--chrome", path(&self.browser.chrome)),
             ("--chrome-args", self.browser.chrome_args.clone()),
         ];

@@ -48,6 +48,7 @@ pub struct Code {
     /// The keys that it names, in either build.
     pub keys: BTreeSet<String>,
     pub script: Arc<str>,
+    pub file: String,
 }
 
 /// One thing to see. Any of its aims will do.
@@ -106,7 +107,12 @@ impl Edit {
 
     /// Whether a load had its script or its file.
     pub fn is_loaded_in(&self, survey: &Survey) -> bool {
-        self.code.as_ref().is_some_and(|code| survey.scripts.contains(&code.place.script_length))
+        let has = |code: &Code| match survey.lacks_coverage {
+            false => survey.scripts.contains(&code.place.script_length),
+            true if self.pages.is_empty() => survey.files.contains(&code.file),
+            true => self.may_be_in(survey),
+        };
+        self.code.as_ref().is_some_and(has)
             || self.file.as_ref().is_some_and(|file| survey.files.contains(file))
     }
 }

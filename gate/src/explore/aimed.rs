@@ -85,7 +85,11 @@ impl Exploration<'_> {
         let (shown, enough, most) = match (look.is_extra, has_state) {
             (false, _) => (showing.len(), 1, MOST_ATTEMPTS + 2 * usize::from(purpose == Purpose::Forced)),
             (true, false) => (pages.len(), PAGES_OF_AN_EXTRA, PAGES_OF_AN_EXTRA),
-            (true, true) => (showing.len(), ELEMENTS_OF_AN_EXTRA, ELEMENTS_OF_AN_EXTRA),
+            (true, true) => (
+                showing.iter().filter(|it| !self.is_twin(it)).count(),
+                ELEMENTS_OF_AN_EXTRA,
+                ELEMENTS_OF_AN_EXTRA,
+            ),
         };
         if shown >= enough || attempts.len() >= most || purpose == Purpose::Forced && edit.is_new_element {
             return Vec::new();

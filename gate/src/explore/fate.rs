@@ -5,7 +5,7 @@ use ground_gate_reports::{self as reports, Build, EditKind, Fate, Why};
 use super::MOST_VIEWS;
 use super::state::{Entry, Exploration, Purpose};
 use crate::edits::{Edit, Look};
-use crate::load::{Refused, Sight};
+use crate::load::{Lack, Refused, Sight};
 
 const MOST_VIEWS_NAMED: usize = 5;
 
@@ -47,6 +47,13 @@ impl Exploration<'_> {
         if seen.iter().any(|it| it.looked.differs) {
             return (Fate::Differs, None, seen);
         }
+        let loading = Vec::from_iter(self.entries.iter().filter(|it| edit.is_loaded_in(&it.looked.survey)));
+        let uncovered = edit.code.is_some() && loading.iter().all(|it| it.looked.survey.lacks_coverage);
+        if let Some(first) = loading.first().filter(|_| uncovered) {
+            let why = Why::Browser { lack: Lack::Coverage.in_words(first.looked.view.browser) };
+            let differs = loading.iter().any(|it| it.looked.differs);
+            return if differs { (Fate::Differs, None, loading) } else { (Fate::Unseen, Some(why), loading) };
+        }
         let needed = edit.looks.iter().enumerate().filter(|(_, look)| !look.is_extra);
         let missed = needed.filter(|(_, look)| self.showing(edit, look).is_empty());
         let unseen = missed.filter_map(|(nth, look)| self.missed((at, nth), edit, look)).next();
@@ -81,12 +88,9 @@ impl Exploration<'_> {
         if !parents.is_empty() {
             return Some((not_taken(&parents), parents));
         }
-        let mut attempts = self.attempts.get(&key).into_iter().flatten();
-        if let Some(name) = attempts.find(|name| self.tried[*name].is_uncomparable) {
-            return Some((
-                Why::Uncomparable { view: name.clone() },
-                vec![&self.entries[self.tried[name].it.parent]],
-            ));
+        let mut attempts = self.attempts.get(&key).into_iter().flatten().map(|name| &self.tried[name]);
+        if let Some((why, tried)) = attempts.find_map(|tried| Some((tried.failure.clone()?, tried))) {
+            return Some((why, vec![&self.entries[tried.it.parent]]));
         }
         look.aims.iter().find_map(|aim| {
             let there = Vec::from_iter(

@@ -13,7 +13,7 @@ use state::{Purpose, Try};
 use crate::edits::{Edit, Edits};
 use crate::load::Survey;
 
-/// The most views that a run adds, and of those, the most for an edit that was seen already, and for no edit in particular.
+/// The most views that a run adds in one browser, and of those, the most for an edit that was seen already, and for no edit in particular.
 pub const MOST_VIEWS: usize = 64;
 const MOST_EXTRAS: usize = 12;
 const MOST_GUESSES: usize = 28;
@@ -38,14 +38,19 @@ impl Exploration<'_> {
             (Purpose::Forced, MOST_VIEWS),
         ];
         for (purpose, most) in stages {
-            let taken = self.tried.values().filter(|it| it.purpose == purpose).count();
-            let room = AT_ONCE.min(most - taken).min(MOST_VIEWS - self.tried.len());
+            let taken = |purpose| self.tried.values().filter(|it| it.purpose == purpose).count();
+            let room =
+                AT_ONCE.min(most - taken(purpose)).min(MOST_VIEWS + taken(Purpose::Twin) - self.tried.len());
             let tries: Vec<Try> = match purpose {
                 Purpose::Guess => self.guess(room),
                 _ => self.cover(purpose, room),
             };
             if !tries.is_empty() {
-                return tries.into_iter().map(|it| self.begin(it, purpose)).collect();
+                let mut views = Vec::from_iter(tries.iter().map(|it| self.begin(it.clone(), purpose)));
+                for it in &tries {
+                    views.extend(self.twins(it).into_iter().map(|twin| self.begin(twin, Purpose::Twin)));
+                }
+                return views;
             }
         }
         Vec::new()

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ground_gate_scenes::{Move, Verb, View};
+use ground_gate_reports::Why;
+use ground_gate_scenes::{Browser, Move, Verb, View};
 
 use crate::edits::{Aim, Device, Edit, Edits, Look};
 use crate::load::{Sight, Sighting, Spot, Survey};
@@ -27,6 +28,8 @@ pub enum Outcome {
     /// Neither build could take its steps.
     Impossible,
     Uncomparable,
+    /// Its browser cannot take it, and why.
+    Beyond(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,6 +38,8 @@ pub(super) enum Purpose {
     Extra,
     Guess,
     Forced,
+    /// Another browser has the same view.
+    Twin,
 }
 
 /// A view that could be added.
@@ -50,7 +55,8 @@ pub(super) struct Try {
 pub(super) struct Tried {
     pub it: Try,
     pub purpose: Purpose,
-    pub is_uncomparable: bool,
+    /// Why it showed nothing, if that is no sign that there was nothing to show.
+    pub failure: Option<Why>,
 }
 
 pub(super) struct Entry {
@@ -157,8 +163,26 @@ impl<'a> Exploration<'a> {
 
     pub(super) fn begin(&mut self, it: Try, purpose: Purpose) -> View {
         let view = self.parent(&it).view.with(&self.moves(&it));
-        self.tried.insert(view.name.clone(), Tried { it, purpose, is_uncomparable: false });
+        self.tried.insert(view.name.clone(), Tried { it, purpose, failure: None });
         view
+    }
+
+    /// The same try in each other browser that has its parent.
+    pub(super) fn twins(&self, it: &Try) -> Vec<Try> {
+        let own = &self.parent(it).view;
+        let names = Browser::ALL.map(|browser| own.name_in(browser));
+        let configured = self.entries.iter().map(|entry| &entry.looked).take_while(|it| !it.view.is_added());
+        let others = configured.enumerate().filter(|(at, other)| {
+            *at != it.parent && other.is_comparable && names.contains(&other.view.name)
+        });
+        others
+            .map(|(parent, _)| Try { parent, ..it.clone() })
+            .filter(|twin| self.new_name(twin).is_some())
+            .collect()
+    }
+
+    pub(super) fn is_twin(&self, entry: &Entry) -> bool {
+        self.tried.get(&entry.looked.view.name).is_some_and(|tried| tried.purpose == Purpose::Twin)
     }
 
     pub fn add(&mut self, name: &str, outcome: Outcome) {
@@ -172,7 +196,8 @@ impl<'a> Exploration<'a> {
                 self.enter(row, it, Looked { differs, ..looked });
             }
             Outcome::Impossible => {}
-            Outcome::Uncomparable => tried.is_uncomparable = true,
+            Outcome::Uncomparable => tried.failure = Some(Why::Uncomparable { view: name.into() }),
+            Outcome::Beyond(lack) => tried.failure = Some(Why::Browser { lack }),
         }
     }
 

@@ -24,7 +24,13 @@ impl Policy {
             config.cases.iter().filter(|case| case.stochastic && case.suites.contains(&Suite::Exact));
         Self {
             perf: config.perf.clone(),
-            stochastic_rows: random.map(|case| case.views().len() * case.poses().len()).sum(),
+            stochastic_rows: random
+                .map(|case| {
+                    case.views().len()
+                        * case.browsers.len().max(config.browsers.len()).max(options.browsers.len()).max(1)
+                        * case.poses().len()
+                })
+                .sum(),
             perf_views: 1,
             intended: options.intended.iter().map(|each| ViewName::new(&each.name)).collect(),
             options,

@@ -1,7 +1,9 @@
 //! The verdict of a view. A run and `ground-gate report` both come to it through `settle`.
 
+use std::collections::{HashMap, HashSet};
+
 use ground_gate_reports::{BufferRow, Build, Class, Page, Problem, Reason, Remedy, Seen, Verdict, ViewRow};
-use ground_gate_scenes::{Suite, View};
+use ground_gate_scenes::{Browser, Suite, View};
 
 use super::certify::{Certificate, Loads, certify};
 use super::class::Allowance;
@@ -27,12 +29,33 @@ pub fn unjudged(view: &View, index: usize) -> ViewRow {
         case: view.case.name.clone(),
         order: view.order,
         path: view.path.clone(),
+        browser: view.browser.title().into(),
         viewport: view.viewport.to_string(),
         drawn_smaller: !view.name.split(' ').any(|word| word == view.viewport.to_string()),
         matrix: view.matrix.clone(),
         page: view.case.page().map(Page::new),
         added: view.is_added().then(|| view.as_case()),
         ..ViewRow::default()
+    }
+}
+
+/// Gives each row that did not pass or has changed a browser in which the same pose of the same view is as it was.
+pub fn note_unaffected(views: &[View], rows: &mut [ViewRow]) {
+    let is_calm = |row: &ViewRow| row.verdict == Verdict::Pass && !row.is_drawn_otherwise();
+    let calm = HashSet::<_>::from_iter(rows.iter().filter(|row| is_calm(row)).map(|row| row.name.clone()));
+    let views = HashMap::<_, _>::from_iter(views.iter().map(|view| (view.order, view)));
+    // A broken link is told once, and is broken in any browser.
+    for row in rows
+        .iter_mut()
+        .filter(|row| !is_calm(row) && row.verdict != Verdict::Incomplete && row.broken_links.is_empty())
+    {
+        let Some((view, pose)) =
+            views.get(&row.order).and_then(|view| Some((view, row.name.strip_prefix(&view.name)?)))
+        else {
+            continue;
+        };
+        let spared = Browser::ALL.into_iter().find(|&other| calm.contains(&(view.name_in(other) + pose)));
+        row.unaffected = spared.map(|browser| browser.title().into());
     }
 }
 

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use ground_gate_scenes::View;
 
 use super::fault::Fault;
+use super::lack::Lack;
 use super::memory_budget::MemoryBudget;
 use super::record::LoadRecord;
 use super::side::Side;
@@ -26,6 +27,10 @@ pub trait Backend {
         spec: LoadSpec<'_>,
         budget: &MemoryBudget,
     ) -> Result<LoadRecord>;
+    /// What keeps its browser from taking the view at all.
+    fn lack(&self, _view: &View) -> Option<Lack> {
+        None
+    }
     fn is_software(&self) -> bool;
     /// The share of the processors' time that goes to other programs.
     async fn busy_share(&self) -> f64;

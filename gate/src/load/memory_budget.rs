@@ -43,8 +43,8 @@ impl MemoryBudget {
         Occupant(self, view)
     }
 
-    /// Waits until one load of the view may keep so many bytes in all. Views that need more than their share take turns.
-    pub async fn fit(&self, view: &str, bytes: u64) -> Result<(), Fault> {
+    /// The megabytes that it takes to compare so many bytes, if the budget has them.
+    pub fn needed(&self, bytes: u64) -> Result<u64, Fault> {
         let needed = (COPIES * bytes).div_ceil(MEGABYTE);
         if needed > self.megabytes {
             return Err(Fault::Unseen(format!(
@@ -52,6 +52,12 @@ impl MemoryBudget {
                 self.megabytes
             )));
         }
+        Ok(needed)
+    }
+
+    /// Waits until one load of the view may keep so many bytes in all. Views that need more than their share take turns.
+    pub async fn fit(&self, view: &str, bytes: u64) -> Result<(), Fault> {
+        let needed = self.needed(bytes)?;
         let mut changes = self.views.subscribe();
         while needed * self.jobs > self.megabytes && self.views.borrow().open.iter().any(|name| name == view)
         {

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod fault;
+mod lack;
 mod loader;
 mod memory_budget;
 mod milestones;
@@ -18,6 +19,7 @@ mod turns;
 
 pub use buffer::{Buffer, Samples, same, same_pixel};
 pub use fault::{Fault, Refusal};
+pub use lack::Lack;
 pub use loader::{Backend, Loader};
 pub use memory_budget::MemoryBudget;
 pub use milestones::{Milestone, Visit, is_answered};

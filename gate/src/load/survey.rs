@@ -136,6 +136,8 @@ pub struct Survey {
     /// The lengths of the scripts that ran, and those of the lookout's functions that did.
     pub scripts: BTreeSet<u32>,
     pub ran: BTreeSet<Place>,
+    /// Nothing is known of those.
+    pub lacks_coverage: bool,
     pub refused: BTreeSet<Refused>,
     /// It has something to do within a minute.
     pub has_timers: bool,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ground_gate_reports::Report;
-use ground_gate_scenes::{Config, Plan, Selection, Suite};
+use ground_gate_scenes::{Browser, Config, Plan, Selection, Suite};
 
 use super::{Origin, Request};
 use crate::build::WORKTREE;
@@ -11,7 +11,22 @@ use crate::build::WORKTREE;
 /// What the selection and the config keep the run from seeing. `plan` is the whole run's, before sharding.
 pub fn not_verified(config: &Config, selection: &Selection, plan: &Plan) -> Vec<String> {
     let mut lines = Vec::new();
-    let whole = Plan::new(config, &Selection::default()).unwrap_or_default();
+    let whole =
+        Plan::new(config, &Selection { browsers: selection.browsers.clone(), ..Selection::default() })
+            .unwrap_or_default();
+    let asked =
+        Plan::new(config, &Selection { suites: vec![Suite::Exact, Suite::Checks], ..Selection::default() });
+    let left = asked
+        .unwrap_or_default()
+        .browsers()
+        .into_iter()
+        .filter(|it| !selection.browsers.is_empty() && !selection.browsers.contains(it));
+    lines.extend(
+        left.map(|browser| format!("The config's views in {}: --browser leaves them out.", browser.title())),
+    );
+    let timed = !plan.perf.is_empty()
+        && (plan.browsers().contains(&Browser::Firefox) || selection.browsers.contains(&Browser::Firefox));
+    lines.extend(timed.then(|| "Speed in Firefox: the perf and load suites run in Chrome.".into()));
     let measured = |suite| if selection.runs(suite) { plan.perf.len() } else { 0 };
     let suites = [
         (Suite::Exact, whole.exact.len(), plan.exact.len(), "views"),

@@ -6,7 +6,7 @@ use ground_gate_reports::CheckRow;
 use super::builder::Builder;
 use super::drive::Drive;
 use super::part::Part;
-use crate::browser::Fleet;
+use crate::browser::Fleets;
 use crate::events::Event;
 use crate::load::Loader;
 use crate::suites::checks::{self, Observations, Subject, remembered};
@@ -17,7 +17,7 @@ impl Drive<'_> {
     pub(super) async fn check(
         &self,
         part: &Part,
-        loader: Option<&Loader<'_, Fleet>>,
+        loader: Option<&Loader<'_, Fleets>>,
         memory: Option<&Memory<'_>>,
     ) -> Result<Vec<CheckRow>> {
         let Builder { project, report_dir, events, .. } = *self.builder;
@@ -48,8 +48,8 @@ impl Drive<'_> {
         }
         let subjects = [(&self.sites.base.site, &seen[1]), (&self.sites.cand, &seen[0])];
         let [old, new] = subjects.map(|(site, seen)| Subject { tree: project.tree(site), seen });
-        let graphics = loader.map(|loader| &loader.backend.graphics);
-        let mut rows = checks::judge(project.root(), &planned, [&old, &new], graphics)?;
+        let mut rows =
+            checks::judge(project.root(), &planned, [&old, &new], loader.map(|loader| &loader.backend))?;
         checks::oracle::illustrate(&planned, &mut rows, new.seen, [project.root(), report_dir])?;
         for judged in planned.iter().zip(&rows) {
             memory.and_then(|memory| remembered::note(memory, judged, new.seen, sides.each_ref()));

@@ -11,12 +11,13 @@ use super::renderer::loader;
 use super::request::Flags;
 use super::sites::{Reference, Sites};
 use super::{Request, machine, scrub};
-use crate::browser::Fleet;
+use crate::browser::Fleets;
 use crate::build::{Built, Trailers};
 use crate::edits::Edits;
 use crate::events::Event;
 use crate::judge::Policy;
-use crate::load::{Loader, Side};
+use crate::judge::view::note_unaffected;
+use crate::load::{Backend, Loader, Side};
 use crate::pages::Pages;
 use crate::suites::exact::{self, Builds, Leads, Outcome, Sides};
 use crate::suites::memory::{self, Memory, Setting};
@@ -32,7 +33,7 @@ pub(super) struct Drive<'a> {
 }
 
 /// What takes loads, and what may stand in for them.
-pub(super) type Loading<'a> = (&'a Loader<'a, Fleet>, Option<&'a Memory<'a>>);
+pub(super) type Loading<'a> = (&'a Loader<'a, Fleets>, Option<&'a Memory<'a>>);
 
 /// What the exact suite compares the candidate with.
 pub(super) struct Against<'a> {
@@ -44,12 +45,12 @@ pub(super) struct Against<'a> {
 
 impl Drive<'_> {
     /// The rows of one part. `fleet` is `None` if it needs no browser.
-    pub async fn judge(&self, part: &mut Part, fleet: Option<Fleet>) -> Result<Report> {
+    pub async fn judge(&self, part: &mut Part, fleet: Option<Fleets>) -> Result<Report> {
         let Builder { project, events, .. } = *self.builder;
-        if fleet.as_ref().is_some_and(|fleet| fleet.graphics.is_software()) {
+        if fleet.as_ref().is_some_and(Fleets::is_software) {
             part.plan.shrink(&part.config.software);
         }
-        if let Some(fleet) = &fleet {
+        for fleet in fleet.iter().flat_map(|all| &all.0) {
             let site = self.sites.cand.built.hosted(&part.serve, project.root());
             fleet
                 .serve_from_builds(
@@ -66,7 +67,7 @@ impl Drive<'_> {
         let is_public = |text: &str| scrub::is_public(text, &secrets);
         // The run is the same without it, only slower.
         let forgo = |error: anyhow::Error| events(Event::Note(&format!("Nothing is remembered: {error:#}")));
-        let open = |fleet: &Fleet| {
+        let open = |fleet: &Fleets| {
             let mut memory =
                 Memory::new(memory::folder()?, &part.serve, &Setting::here(fleet.identity())?, &is_public);
             memory.has_same_builds = self.has_same_builds;
@@ -118,11 +119,12 @@ impl Drive<'_> {
         if self.request.flags.intended.is_none() {
             self.hold_to_declarations(part, (loader, memory), &views, &mut report.views).await?;
         }
+        note_unaffected(&views, &mut report.views);
         self.excuse_edits(part, report)
     }
 
     /// Fills in the report's perf rows.
-    async fn time(&self, part: &Part, loader: &Loader<'_, Fleet>, report: &mut Report) -> Result<()> {
+    async fn time(&self, part: &Part, loader: &Loader<'_, Fleets>, report: &mut Report) -> Result<()> {
         let [base, cand] = [self.sites.base.compared(), &self.sites.cand.built];
         let arms =
             [self.serve(part, base).await?, self.serve(part, cand).await?, self.serve(part, base).await?];
@@ -141,7 +143,7 @@ impl Drive<'_> {
     pub async fn exact(
         &self,
         stage: &str,
-        (loader, policy): (&Loader<'_, Fleet>, &Policy),
+        (loader, policy): (&Loader<'_, Fleets>, &Policy),
         builds: Builds<'_>,
         views: &[View],
     ) -> Result<Outcome> {

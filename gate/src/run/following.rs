@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use ground_gate_reports::{Edit, Fate, Report, Why};
-use ground_gate_scenes::{View, ViewName};
+use ground_gate_scenes::{Browser, View, ViewName};
 
 use super::declared::is_named;
 use super::drive::Drive;
 use super::part::{ORDERS_APART, Part};
-use crate::browser::Fleet;
+use crate::browser::Fleets;
 use crate::build::Key;
 use crate::edits::{self, Edits};
 use crate::explore::MOST_VIEWS;
@@ -51,15 +51,16 @@ impl Drive<'_> {
     /// Gives the report its edits, and `outcome` the rows of the views that were added. Returns those.
     pub(super) async fn follow(
         &self,
-        (part, loader): (&Part, &Loader<'_, Fleet>),
+        (part, loader): (&Part, &Loader<'_, Fleets>),
         (builds, edits): (Builds<'_>, &Edits),
         outcome: &mut Outcome,
         report: &mut Report,
     ) -> Result<Vec<View>> {
         let (options, views) = (&part.policy.options, &part.plan.exact);
         // No two shards give their pictures one name.
-        let first_order =
-            part.first_order() + ORDERS_APART / 2 + options.shard.map_or(0, |it| it.index * MOST_VIEWS);
+        let first_order = part.first_order()
+            + ORDERS_APART / 2
+            + options.shard.map_or(0, |it| it.index * MOST_VIEWS * Browser::ALL.len());
         let follow = Follow {
             loader,
             policy: &part.policy,
@@ -70,7 +71,7 @@ impl Drive<'_> {
             first_order,
             report_dir: self.builder.report_dir,
         };
-        let Followed { views: added, edits, untried } = follow.run(views, outcome).await?;
+        let Followed { views: added, edits, untried, beyond } = follow.run(views, outcome).await?;
         report.edits = edits;
         // What the selected views do not have, the others may.
         report.edits.retain(|edit| {
@@ -83,6 +84,7 @@ impl Drive<'_> {
                 .not_verified
                 .push(format!("The gate had no room for {count} more of its own views, such as {first}."));
         }
+        report.not_verified.extend(beyond.iter().map(|view| format!("{view}: its browser cannot take it.")));
         let unexplored =
             BTreeSet::from_iter(views.iter().filter(|view| !view.case.explore).map(|view| &view.case.name));
         let line =

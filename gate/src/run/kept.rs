@@ -6,13 +6,13 @@ use anyhow::Result;
 use ground_gate_scenes::Config;
 
 use super::Project;
-use crate::browser::{Fleet, Replies};
+use crate::browser::{Fleets, Replies};
 use crate::build::Batch;
 
 #[derive(Default)]
 pub struct Kept {
     batch: RefCell<Option<Batch>>,
-    fleet: RefCell<Option<Fleet>>,
+    fleet: RefCell<Option<Fleets>>,
     /// All that the browser was started with.
     key: RefCell<String>,
 }
@@ -31,14 +31,14 @@ impl Kept {
     }
 
     /// `None` if the config or a file that it answers requests from has changed.
-    pub(super) fn take_fleet(&self, project: &Project, config: &Config) -> Option<Fleet> {
+    pub(super) fn take_fleet(&self, project: &Project, config: &Config) -> Option<Fleets> {
         let replies = Replies::load(&config.serve, project.root()).map(|replies| replies.checksum());
         let key = format!("{:?}", (config, replies.ok()));
         let is_same = self.key.replace(key.clone()) == key;
         self.fleet.take().filter(|_| is_same)
     }
 
-    pub(super) fn keep(&self, fleet: Fleet) {
+    pub(super) fn keep(&self, fleet: Fleets) {
         self.fleet.replace(Some(fleet));
     }
 }

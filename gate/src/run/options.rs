@@ -21,7 +21,7 @@ fn names_view(configs: &[&Config], name: &str) -> bool {
     configs
         .iter()
         .flat_map(|config| &config.cases)
-        .flat_map(|case| case.views())
+        .flat_map(|case| case.nameable_views())
         .any(|view| name.names(&view))
 }
 
@@ -100,6 +100,7 @@ pub fn options(
         claims: claims::declared(flags, trailers)?,
         only: selection.only.clone(),
         backends: selection.backends.iter().map(|backend| backend.name().into()).collect(),
+        browsers: selection.browsers.iter().map(|browser| browser.name().into()).collect(),
         dsf: selection.dsf.clone(),
         limits: limits(config),
         perf_rule,

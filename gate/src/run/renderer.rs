@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use ground_gate_reports::{Machine, Report};
-use ground_gate_scenes::{Config, Plan};
+use ground_gate_scenes::{Browser, Config, Plan};
 
-use crate::browser::{Fleet, Launch, WebGpu, names_software, start_chrome};
+use crate::browser::{Fleet, Fleets, Launch, WebGpu, names_software, start_chrome, start_firefox};
 use crate::events::{Event, Listener};
 use crate::jobs;
 use crate::load::Loader;
@@ -47,14 +47,30 @@ impl Browsing {
         config: &Config,
         plan: &Plan,
         events: Listener<'_>,
-    ) -> Result<Fleet> {
-        let fleet = start_chrome(self.launch.clone(), config, root, plan).await?;
+    ) -> Result<Fleets> {
+        let start = async |browser| {
+            let fleet = match browser {
+                Browser::Chrome => start_chrome(self.launch.clone(), config, root, plan).await?,
+                Browser::Firefox => start_firefox(self.launch.clone(), config, root, plan).await?,
+            };
+            self.admit(&fleet, config, plan, events).map(|()| fleet)
+        };
+        let browsers =
+            Some(plan.browsers()).filter(|all| !all.is_empty()).unwrap_or([Browser::default()].into());
+        futures::future::try_join_all(browsers.into_iter().map(start)).await.map(Fleets)
+    }
+
+    fn admit(&self, fleet: &Fleet, config: &Config, plan: &Plan, events: Listener<'_>) -> Result<()> {
         if fleet.graphics.is_software() {
             fleet.passed_over.iter().for_each(|why| events(Event::Note(why)));
         }
         let renderer = &fleet.graphics.renderer;
         if renderer.is_empty() {
-            bail!("the browser has no WebGL at all: see --chrome-args, and run `ground-gate doctor`");
+            let remedy = match fleet.abilities.browser {
+                Browser::Chrome => "see --chrome-args",
+                Browser::Firefox => "on Linux, install libegl1, libgles2, libgl1-mesa-dri and libpci3",
+            };
+            bail!("the browser has no WebGL at all: {remedy}, and run `ground-gate doctor`");
         }
         if fleet.graphics.is_software() {
             match self.allow_software {
@@ -78,17 +94,17 @@ impl Browsing {
             );
         }
         events(Event::Note(&format!("{} on {renderer}", fleet.version)));
-        Ok(fleet)
+        Ok(())
     }
 }
 
-pub fn machine(fleet: Option<&Fleet>) -> Machine {
+pub fn machine(fleets: Option<&Fleets>) -> Machine {
     let mut machine = Machine {
         os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         cores: std::thread::available_parallelism().map_or(1, usize::from),
         ..Machine::default()
     };
-    if let Some(fleet) = fleet {
+    for fleet in fleets.iter().flat_map(|all| &all.0) {
         fleet.describe(&mut machine);
     }
     machine
@@ -96,12 +112,12 @@ pub fn machine(fleet: Option<&Fleet>) -> Machine {
 
 /// Opens as many of the plan's views at once as the cores and the memory allow, unless `jobs` or `megabytes` is given.
 pub fn loader<'a>(
-    fleet: Fleet,
+    fleet: Fleets,
     plan: &Plan,
     jobs: Option<u16>,
     megabytes: Option<u64>,
     events: Listener<'a>,
-) -> Loader<'a, Fleet> {
+) -> Loader<'a, Fleets> {
     let (wanted, megabytes) =
         (jobs.map_or_else(jobs::for_cores, usize::from), megabytes.unwrap_or_else(jobs::default_budget));
     let fit = jobs::that_fit(megabytes, plan.views());

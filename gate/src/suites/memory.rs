@@ -77,8 +77,8 @@ impl Passed {
 }
 
 /// What a view's entries are kept under.
-pub fn of_view(View { case, path, viewport, backend, .. }: &View) -> Hash {
-    hashed(&(case, path, viewport, backend))
+pub fn of_view(View { case, path, viewport, backend, browser, .. }: &View) -> Hash {
+    hashed(&(case, path, viewport, backend, browser))
 }
 
 pub fn of_check(PlannedCheck { check, view, other, .. }: &PlannedCheck) -> Hash {

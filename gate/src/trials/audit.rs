@@ -12,6 +12,7 @@ use super::generated::outcome::{self, Generated};
 use super::mutant::{Mutant, Place};
 use super::{Rig, Setting, table, unsound};
 use crate::events::Event;
+use crate::load::Backend;
 use crate::run::parsed;
 use crate::suites::checks::files::Tree;
 use crate::suites::checks::{self, Subject};
@@ -124,7 +125,7 @@ impl Rig<'_> {
         let each = stream::iter(mutations.iter().zip(&plans)).map(one);
         // A check on pass times must have the machine to itself.
         let timed = whole.checks.iter().any(|row| row.check.pass_ms.is_some());
-        let alone = timed && !self.loader.backend.graphics.is_software();
+        let alone = timed && !self.loader.backend.is_software();
         each.buffered(if alone { 1 } else { self.loader.jobs }).try_collect().await
     }
 
@@ -151,8 +152,7 @@ impl Rig<'_> {
 
     /// The checks that apply.
     fn check_rows(&self, planned: &[PlannedCheck], base: &Subject, cand: &Subject) -> Result<Vec<Row>> {
-        let judged =
-            checks::judge(self.project.root(), planned, [base, cand], Some(&self.loader.backend.graphics))?;
+        let judged = checks::judge(self.project.root(), planned, [base, cand], Some(&self.loader.backend))?;
         let rows = judged.into_iter().zip(planned).filter_map(|(row, planned)| {
             let names =
                 planned.view.iter().flat_map(View::names).chain([row.check, row.name.clone()]).collect();

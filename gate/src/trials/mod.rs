@@ -14,10 +14,10 @@ use ground_gate_reports::{Class, Machine, Options, Verdict, ViewRow, markdown_te
 use ground_gate_scenes::{Config, Plan, Selection, Suite, View};
 use serde::Serialize;
 
-use crate::browser::Fleet;
+use crate::browser::Fleets;
 use crate::events::{Event, Listener};
 use crate::judge::Policy;
-use crate::load::{Loader, Random, Side};
+use crate::load::{Backend, Loader, Random, Side};
 use crate::pages::Pages;
 use crate::run::{self, Browsing, Origin, Project, Site};
 use crate::suites::exact::{self, Baseline, Sides, Subject};
@@ -29,7 +29,7 @@ pub struct Rig<'a> {
     config: Config,
     site: Site,
     served: Side,
-    loader: Loader<'a, Fleet>,
+    loader: Loader<'a, Fleets>,
     selection: Selection,
     references: BTreeMap<String, Baseline>,
 }
@@ -94,7 +94,7 @@ impl<'a> Rig<'a> {
     fn plan(&self, only: &[String]) -> Result<Plan> {
         let config = &self.config;
         let mut plan = Plan::new(config, &Selection { only: only.to_vec(), ..self.selection.clone() })?;
-        if self.loader.backend.graphics.is_software() {
+        if self.loader.backend.is_software() {
             plan.shrink(&config.software);
         }
         Ok(plan)

@@ -34,7 +34,9 @@ impl Reviewer {
         let program = std::env::var_os("GROUND_GATE_CHROME").map(Into::into);
         let (profile, runtime) = (tempfile::tempdir().unwrap(), Runtime::new().unwrap());
         let config = BrowserConfig::builder()
-            .chrome_executable(Launch { program, ..Launch::default() }.find().unwrap())
+            .chrome_executable(
+                Launch { program, ..Launch::default() }.find(ground_gate_scenes::Browser::Chrome).unwrap(),
+            )
             .user_data_dir(profile.path())
             .launch_timeout(Duration::from_secs(60))
             .viewport(None)

@@ -12,6 +12,9 @@ pub struct CheckRow {
     pub check: String,
     /// The place of its check in the unsharded run. Merging sorts by it, stably.
     pub order: usize,
+    /// `Chrome` or `Firefox`. Empty in a report from before there was a choice, and for a check on files.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub browser: String,
     /// What the check protects, from the config.
     pub about: String,
     /// `None` is "not applicable": shown with its reason, and never counted as a pass.

@@ -86,6 +86,10 @@ pub enum Why {
     NoGlyph {
         characters: String,
     },
+    /// What it would take to see it, and the run's browser cannot do.
+    Browser {
+        lack: String,
+    },
     WideGamut,
     LaterFrames,
     Embedded,

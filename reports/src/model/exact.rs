@@ -13,6 +13,12 @@ pub struct ViewRow {
     /// The place of its view in the unsharded run. Merging sorts by it, stably.
     pub order: usize,
     pub path: String,
+    /// `Chrome` or `Firefox`. Empty in a report from before there was a choice.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub browser: String,
+    /// Another browser that drew the same view alike in both builds, where this one did not pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unaffected: Option<String>,
     /// As it was drawn.
     pub viewport: String,
     /// A software renderer drew it smaller than its name says.

@@ -24,6 +24,10 @@ pub struct Machine {
     /// Empty when the run needed no browser.
     pub browser: String,
     pub renderer: String,
+    /// Each further browser of the run, with its renderer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<[String; 2]>,
+    /// Any of the renderers is software.
     pub software: bool,
     /// The WebGPU adapter, if the gate drew with one to choose the renderer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -118,6 +122,9 @@ pub struct Options {
     pub only: Vec<String>,
     pub backends: Vec<String>,
     pub dsf: Vec<f64>,
+    /// As `--browser` gave them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub browsers: Vec<String>,
     pub limits: Limits,
     pub perf_rule: PerfRule,
     /// The slowdown that a PASS of the confirmed rule rules out: 0.1 is 10%.

@@ -83,7 +83,9 @@ pub(super) fn gather<'a>(report: &'a Report, entries: &mut [Entry<'a>]) -> Vec<u
     let (mut told, mut by_mark) = (Vec::<Told>::new(), HashMap::new());
     for (at, marks) in open {
         let (row, status) = (&rows[at], entries[at].status);
-        let key = |mark: &String| (status as u8, row.is_excusable(), row.declared_in.is_some(), mark.clone());
+        let key = |mark: &String| {
+            (status as u8, row.is_excusable(), row.declared_in.is_some(), &row.unaffected, mark.clone())
+        };
         let known = BTreeSet::<usize>::from_iter(
             marks.iter().filter_map(|(mark, _)| by_mark.get(&key(mark)).copied()),
         );
@@ -121,7 +123,8 @@ pub(super) fn gather<'a>(report: &'a Report, entries: &mut [Entry<'a>]) -> Vec<u
 fn place(row: &ViewRow, others: usize) -> String {
     let noun = if row.page.is_some() { "more page" } else { "more view" };
     let also = if others > 0 { format!(", and also on {}", counted(others, noun)) } else { String::new() };
-    format!("In {}{also}.", row.name)
+    let spared = row.unaffected.as_ref().map(|browser| format!(" {browser} was not affected."));
+    format!("In {}{also}.{}", row.name, spared.unwrap_or_default())
 }
 
 /// `causes` are those that no earlier entry has, at `places` among the row's.

@@ -40,7 +40,11 @@ pub fn facts(report: &Report) -> Vec<Fact> {
     let (machine, options) = (&report.machine, &report.options);
     let renderer = match machine.browser.as_str() {
         "" => "none: this run needed no browser".into(),
-        browser => format!("{}, in {browser}", machine.renderer),
+        browser => {
+            let others =
+                machine.others.iter().map(|[browser, renderer]| format!("; {renderer}, in {browser}"));
+            format!("{}, in {browser}{}", machine.renderer, String::from_iter(others))
+        }
     };
     let intended: Vec<_> =
         options.intended.iter().map(|it| format!("{} (from {})", it.name, it.from)).collect();

@@ -45,6 +45,7 @@ impl Display for Why {
                     "this machine has no font for {characters}. Install one, or serve one with the site"
                 )
             }
+            Self::Browser { lack } => f.write_str(lack),
             Self::WideGamut => f.write_str(
                 "it has a colour outside sRGB, which a screenshot clips. Look at it on a wide-gamut screen",
             ),

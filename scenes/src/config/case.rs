@@ -36,6 +36,9 @@ pub struct Case {
     /// The suites that take this case. Default `["exact", "perf"]`, or `["exact"]` with `pages`.
     #[serde(default = "both_suites")]
     pub suites: Vec<Suite>,
+    /// The browsers that compare and check this case. Default: the run's.
+    #[serde(default)]
+    pub browsers: Vec<Browser>,
     /// Query parameters, each with a list of values. Every combination is a view.
     #[serde(default)]
     pub matrix: Map<String, Value>,
@@ -163,6 +166,33 @@ impl Backend {
         match self {
             Self::Webgl => "webgl",
             Self::Webgpu => "webgpu",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Browser {
+    #[default]
+    Chrome,
+    Firefox,
+}
+
+impl Browser {
+    pub const ALL: [Browser; 2] = [Self::Chrome, Self::Firefox];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chrome => "chrome",
+            Self::Firefox => "firefox",
+        }
+    }
+
+    /// As a sentence has it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Chrome => "Chrome",
+            Self::Firefox => "Firefox",
         }
     }
 }

@@ -39,6 +39,9 @@ pub struct Config {
     /// Let the counts of drawn points, lines and triangles differ, as `--any-counts` does. Pixels are still judged.
     #[serde(default)]
     pub any_counts: bool,
+    /// The browsers of the exact suite and the checks. Default `["chrome"]`. `--browser` overrides it.
+    #[serde(default)]
+    pub browsers: Vec<Browser>,
     /// Opt-in checks to run.
     #[serde(default)]
     pub enable: Vec<String>,

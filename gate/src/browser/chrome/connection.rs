@@ -4,9 +4,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fmt::Display;
-use std::sync::LazyLock;
-use std::time::Instant;
 
 use anyhow::Context;
 use chromiumoxide::conn::Connection;
@@ -14,11 +11,11 @@ use chromiumoxide::error::CdpError;
 use chromiumoxide::types::{CallId, Command, EventMessage, Message, Method, MethodId, MethodType};
 use futures::future::BoxFuture;
 use futures::{FutureExt, StreamExt, TryFutureExt};
-use ground_gate_reports::plain;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::browser::wire::{log, without_surrogates};
 use crate::load::{Fault, Refusal};
 
 const DETACHED: &str = "Target.detachedFromTarget";
@@ -146,18 +143,6 @@ fn name_of<C: MethodType>() -> &'static str {
     name
 }
 
-/// With `GROUND_GATE_DEBUG=protocol`, writes the start of each message to standard error.
-fn log(direction: &str, session: Option<&str>, name: &dyn Display, body: &dyn Display) {
-    static SINCE: LazyLock<Option<Instant>> = LazyLock::new(|| {
-        std::env::var("GROUND_GATE_DEBUG").is_ok_and(|topic| topic == "protocol").then(Instant::now)
-    });
-    if let Some(since) = *SINCE {
-        let (seconds, session, body) =
-            (since.elapsed().as_secs_f64(), session.unwrap_or("browser"), body.to_string());
-        eprintln!("{seconds:8.3} {session:.7} {direction} {name} {}", plain(&format!("{body:.400}")));
-    }
-}
-
 /// Runs until the browser or the last `Cdp` is gone.
 async fn exchange(mut connection: Connection<Event>, mut inbox: mpsc::UnboundedReceiver<Request>) {
     let mut waiting: HashMap<CallId, (Option<String>, &str, Answer)> = HashMap::new();
@@ -214,14 +199,10 @@ fn hand_on(event: Event, listeners: &mut HashMap<String, Listener>) {
     }
 }
 
-/// A page's text can hold half of a surrogate pair, which JSON parsers refuse. Its error must still be heard.
 fn mended(message: Result<Message<Event>, CdpError>) -> Option<Message<Event>> {
     match message {
         Ok(message) => Some(message),
-        Err(CdpError::InvalidMessage(text, _)) => {
-            let surrogates = regex::Regex::new(r"(?i)\\ud[89a-f][0-9a-f]{2}").ok()?;
-            serde_json::from_str(&surrogates.replace_all(&text, r"\ufffd")).ok()
-        }
+        Err(CdpError::InvalidMessage(text, _)) => serde_json::from_str(&without_surrogates(&text)).ok(),
         Err(_) => None,
     }
 }

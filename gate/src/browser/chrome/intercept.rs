@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::fetch::{
@@ -15,11 +14,8 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::connection::Cdp;
-use crate::browser::replies::{Asked, Heard, Replies, Reply};
+use crate::browser::replies::{Asked, HOST_TIMEOUT, Heard, Replies, Reply};
 use crate::load::Fault;
-
-/// The browser says nothing of a request whose page has closed. After this, the next load asks for itself.
-const HOST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Interceptor {
     browser: Cdp,
@@ -67,18 +63,7 @@ impl Interceptor {
                 .flat_map(|part| BASE64_STANDARD.decode(text(&part["bytes"])).unwrap_or_default())
                 .collect(),
         };
-        let heard = match self.replies.fixed_for(&asked) {
-            Some(reply) => Some(Ok(reply)),
-            None if self.replies.is_allowed(&asked.url) => match self.replies.may_leave(&asked) {
-                true => self.replies.recording.once(&asked, self.fetch(&id)).await,
-                false => {
-                    let earlier = self.replies.recording.once(&asked, async { None }).await;
-                    earlier.or(Some(Err("BlockedByClient".into())))
-                }
-            },
-            None if self.replies.is_recorded(&asked.url) => Some(Err("BlockedByClient".into())),
-            None => None,
-        };
+        let heard = self.replies.answer(&asked, self.fetch(&id)).await;
         let is_image = paused["resourceType"] == "Image";
         match heard {
             Some(Ok(Reply { status, headers, body })) => self.browser.send(FulfillRequestParams {

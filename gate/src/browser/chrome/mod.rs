@@ -11,5 +11,4 @@ mod scopes;
 mod ways;
 mod workers;
 
-pub use launch::Launch;
 pub use ways::{FORCE_SOFTWARE, start_chrome};

@@ -11,7 +11,7 @@ use ground_gate_server::ORIGIN;
 use serde_json::{Value, json};
 
 use super::connection::Cdp;
-use crate::browser::driver::{Covered, Scope};
+use crate::browser::driver::{Covered, PROBE, Scope};
 use crate::load::Fault;
 
 #[derive(Clone)]
@@ -95,8 +95,10 @@ impl Scope for CdpScope {
         Ok(scripts.into_iter().map(|it| it.functions.into_iter().filter_map(covered).collect()).collect())
     }
 
-    async fn read_blob(&self, expression: &str, len: usize) -> Result<Vec<u8>, Fault> {
-        let Some(blob) = self.object(expression).await?.object_id else { return Ok(Vec::new()) };
+    async fn read_blob(&self, function: &str, len: usize) -> Result<Vec<u8>, Fault> {
+        let Some(blob) = self.object(&format!("{PROBE}.{function}()")).await?.object_id else {
+            return Ok(Vec::new());
+        };
         let handle = format!("blob:{}", self.session.call(io::ResolveBlobParams::new(blob)).await?.uuid);
         let read = io::ReadParams { size: Some(len as i64), ..io::ReadParams::new(handle.clone()) };
         let data = self.session.call(read).await?.data;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ground_gate_scenes::{Config, Plan};
+use ground_gate_scenes::{Browser, Config, Plan};
 
-use super::Launch;
 use super::launch::ChromeLauncher;
 use crate::browser::fleet::Fleet;
+use crate::browser::launch::Launch;
 use crate::browser::renderer::WebGpu;
 use crate::browser::replies::Replies;
 
@@ -76,7 +76,7 @@ const NO_WEBGPU: &str = "--disable-features=WebGPUService";
 pub async fn start_chrome(mut launch: Launch, config: &Config, root: &Path, plan: &Plan) -> Result<Fleet> {
     launch.allow_hosts.clone_from(&config.serve.allow_hosts);
     let replies = Arc::new(Replies::load(&config.serve, root)?);
-    launch.find()?;
+    launch.find(Browser::Chrome)?;
     let scale = plan.views().next().map_or(1.0, |view| view.viewport.scale);
     let start = async |launch: &Launch, renderer_flags| {
         let launcher = ChromeLauncher { launch: launch.clone(), renderer_flags, replies: replies.clone() };

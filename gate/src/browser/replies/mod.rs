@@ -15,6 +15,11 @@ pub use recording::{Heard, Recording};
 pub use reply::{Asked, Reply};
 use reply::{Fixed, UrlTest, other_host, says_the_same};
 
+/// Why the gate itself gave a request no answer.
+pub const BLOCKED: &str = "BlockedByClient";
+/// The browser says nothing of a request whose page has closed. After this, the next load asks for itself.
+pub const HOST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+
 /// The same for every load of a run.
 #[derive(Debug, Default)]
 pub struct Replies {
@@ -70,7 +75,21 @@ impl Replies {
         Some(format!("{ORIGIN}{}", &url[url::Position::BeforePath..url::Position::AfterQuery]))
     }
 
-    pub fn fixed_for(&self, asked: &Asked) -> Option<Reply> {
+    /// `None` if the request is to go on as it is. `fetch` asks an allowed host.
+    pub async fn answer(&self, asked: &Asked, fetch: impl Future<Output = Option<Heard>>) -> Option<Heard> {
+        match self.fixed_for(asked) {
+            Some(reply) => Some(Ok(reply)),
+            None if self.is_allowed(&asked.url) && self.may_leave(asked) => {
+                self.recording.once(asked, fetch).await
+            }
+            None if self.is_allowed(&asked.url) => {
+                self.recording.once(asked, async { None }).await.or(Some(Err(BLOCKED.into())))
+            }
+            None => self.is_recorded(&asked.url).then(|| Err(BLOCKED.into())),
+        }
+    }
+
+    fn fixed_for(&self, asked: &Asked) -> Option<Reply> {
         let preflight = asked.header("access-control-request-method");
         let method = preflight.unwrap_or(&asked.method);
         let takes = |fixed: &&Fixed| {
@@ -90,7 +109,7 @@ impl Replies {
     }
 
     /// What the gate does of its own accord must change nothing at a host.
-    pub fn may_leave(&self, asked: &Asked) -> bool {
+    fn may_leave(&self, asked: &Asked) -> bool {
         Arc::strong_count(&self.exploring) == 1 || ["GET", "HEAD"].contains(&asked.method.as_str())
     }
 

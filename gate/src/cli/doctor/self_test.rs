@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ground_gate_reports::{Options, Verdict};
-use ground_gate_scenes::{Config, Plan, Selection, Suite, View};
+use ground_gate_scenes::{Browser, Config, Plan, Selection, Suite, View};
 use include_dir::{Dir, include_dir};
 
 use super::show::show;
@@ -19,17 +19,18 @@ const LOADS: usize = 5;
 /// The size of the chart at the top left of each canvas.
 const CHART: [u8; 2] = [80, 90];
 
-pub async fn run(loader: &Loader<'_>, has_webgpu: bool) -> Result<Verdict> {
+/// `tested` is the loader's browser, and whether that has WebGPU.
+pub async fn run(loader: &Loader<'_>, tested: (Browser, bool)) -> Result<Verdict> {
     let site = Scratch::new_in(&std::env::temp_dir())?;
     SITE.extract(site.path())?;
-    run_on(loader, site.path(), has_webgpu).await
+    run_on(loader, site.path(), tested).await
 }
 
-async fn run_on(loader: &Loader<'_>, site: &Path, has_webgpu: bool) -> Result<Verdict> {
+async fn run_on(loader: &Loader<'_>, site: &Path, (browser, has_webgpu): (Browser, bool)) -> Result<Verdict> {
     let config = Config::parse(&std::fs::read_to_string(site.join("ground-gate.toml"))?)
         .map_err(anyhow::Error::msg)?;
     let only = if has_webgpu { Vec::new() } else { vec!["WebGL".into()] };
-    let plan = Plan::new(&config, &Selection { only, ..Selection::default() })?;
+    let plan = Plan::new(&config, &Selection { only, browsers: vec![browser], ..Selection::default() })?;
     let serve = || Side::serve(hosted(site, &config.serve, site));
     let (base, candidate, control) = tokio::try_join!(serve(), serve(), serve())?;
 
@@ -50,7 +51,7 @@ async fn run_on(loader: &Loader<'_>, site: &Path, has_webgpu: bool) -> Result<Ve
         worst = worst.max(if repeats < LOADS || wrong.is_some() { Verdict::Fail } else { Verdict::Pass });
     }
 
-    if worst == Verdict::Fail {
+    if worst == Verdict::Fail || plan.perf.iter().any(|view| view.browser != browser) {
         return Ok(worst);
     }
 
@@ -116,7 +117,7 @@ async fn a_picture_that_repeats_and_is_wrong_fails() {
     let launch = Launch { args: vec![FORCE_SOFTWARE.into()], ..Launch::default() };
     let fleet = start_chrome(launch, &config, site.path(), &Plan::default()).await.unwrap();
     let loader = Loader::new(fleet, 1, 1000, &|_| {});
-    assert_eq!(run_on(&loader, site.path(), false).await.unwrap(), Verdict::Fail);
+    assert_eq!(run_on(&loader, site.path(), (Browser::Chrome, false)).await.unwrap(), Verdict::Fail);
 
     let side = Side::serve(hosted(site.path(), &config.serve, site.path())).await.unwrap();
     let mut found = Vec::new();

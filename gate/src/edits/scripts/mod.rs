@@ -89,7 +89,13 @@ pub fn edits(
             edits.push(Edit {
                 in_library,
                 pages: script.pages.clone(),
-                code: Some(Code { place, awaits: function.awaits, keys, script: text.clone() }),
+                code: Some(Code {
+                    place,
+                    awaits: function.awaits,
+                    keys,
+                    script: text.clone(),
+                    file: script.file.clone(),
+                }),
                 looks: lists.looks(function, aiming),
                 affects_controls: true,
                 characters: &function.characters - &old_characters,
@@ -136,9 +142,9 @@ impl<'a> ClassLists<'a> {
 fn of_whole(script: &Script, was_parsed: bool) -> Edit {
     let what =
         if was_parsed { "most of a script" } else { "a script that does not parse, or is past the limit" };
-    let code = script.text.clone().filter(|_| !script.pages.is_empty()).map(|script| {
-        let place = Place { script_length: script.encode_utf16().count() as u32, offset: 0 };
-        Code { place, awaits: true, keys: BTreeSet::new(), script }
+    let code = script.text.clone().filter(|_| !script.pages.is_empty()).map(|text| {
+        let place = Place { script_length: text.encode_utf16().count() as u32, offset: 0 };
+        Code { place, awaits: true, keys: BTreeSet::new(), script: text, file: script.file.clone() }
     });
     let edit = Edit::new(EditKind::Script, &script.checksum, what.into(), script.file.clone());
     let file = code.is_none().then(|| script.file.clone());

@@ -16,7 +16,7 @@ use ground_gate_scenes::{Measure, PageMeasure, PlannedCheck, Suite};
 use observe::buffer_of;
 pub use observe::{Observations, observe};
 
-use crate::browser::Graphics;
+use crate::browser::{Fleets, Graphics};
 use crate::judge::check::{self, Measured, Unmeasured};
 use crate::judge::{Certificate, Loads, certify};
 
@@ -31,10 +31,11 @@ pub fn judge(
     root: &Path,
     planned: &[PlannedCheck],
     [base, cand]: [&Subject; 2],
-    graphics: Option<&Graphics>,
+    fleets: Option<&Fleets>,
 ) -> Result<Vec<CheckRow>> {
     let row = |planned: &PlannedCheck| {
         let check = &planned.check;
+        let graphics = planned.view.as_ref().and_then(|view| Some(&fleets?.of(view)?.graphics));
         let mut row = match (check.measure(), graphics) {
             (Some(Measure::Files(_)), _) => files::run(check, &base.tree, &cand.tree)?,
             (Some(Measure::Page(measure)), Some(graphics)) if planned.judged => {
@@ -48,7 +49,8 @@ pub fn judge(
             row.reason = Some("it is opt-in: name it in enable or in --only".into());
         }
         let (name, about) = (planned.name.clone(), check.about.clone());
-        Ok(CheckRow { name, check: check.name.clone(), order: planned.order, about, ..row })
+        let browser = planned.view.iter().map(|view| view.browser.title()).collect();
+        Ok(CheckRow { name, check: check.name.clone(), order: planned.order, browser, about, ..row })
     };
     planned.iter().map(row).collect()
 }

@@ -37,6 +37,8 @@ pub struct Followed {
     pub edits: Vec<Edit>,
     /// The names of the views that the budget had no room for.
     pub untried: Vec<String>,
+    /// And of those that their browser cannot take.
+    pub beyond: Vec<String>,
 }
 
 /// A view that cannot repeat itself, or be certified, says nothing against the candidate.
@@ -116,12 +118,21 @@ impl Follow<'_> {
         let configured = configured.collect();
         let mut exploration = Exploration::new(self.edits, self.secrets, configured);
 
-        let (mut added, mut orders) = (Vec::new(), self.first_order..);
+        let (mut added, mut beyond, mut orders) = (Vec::new(), Vec::new(), self.first_order..);
         loop {
             let next = exploration.next_views().into_iter().zip(&mut orders);
-            let next = Vec::from_iter(next.map(|(view, order)| View { order, ..view }));
+            let mut next = Vec::from_iter(next.map(|(view, order)| View { order, ..view }));
             if next.is_empty() {
                 break;
+            }
+            for view in std::mem::take(&mut next) {
+                match self.loader.backend.lack(&view) {
+                    Some(lack) => {
+                        exploration.add(&view.name, explore::Outcome::Beyond(lack.in_words(view.browser)));
+                        beyond.push(view.name);
+                    }
+                    None => next.push(view),
+                }
             }
             let (mut more, impossible) = self.take(&next, &exploration).await?;
             outcome.refused.append(&mut more.refused);
@@ -151,7 +162,7 @@ impl Follow<'_> {
         let requests =
             outcome.refused.iter().map(|(view, build, it)| explore::refused_request(view, *build, it));
         merge_edits(&mut edits, exploration.fates().into_iter().chain(requests).collect());
-        Ok(Followed { views: added, edits, untried: exploration.untried() })
+        Ok(Followed { views: added, edits, untried: exploration.untried(), beyond })
     }
 
     /// Also gives each view whose steps the base could not take, and whether the candidate could not either.

@@ -32,7 +32,8 @@ impl<'a> Leads<'a> {
         view.case.page().filter(|_| view.case.poses().len() == 1)?;
         let surveys = loader.surveys.borrow();
         let names = self.edits.met_in(view, surveys.get(&view.name)?);
-        let kind = (&view.case.name, view.viewport, &view.matrix, view.backend, view.is_added());
+        let kind =
+            (&view.case.name, view.viewport, &view.matrix, view.backend, view.browser, view.is_added());
         (!names.is_empty()).then(|| blake3::hash(format!("{:?}", (kind, names)).as_bytes()))
     }
 
