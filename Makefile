@@ -2,7 +2,7 @@ BASE ?= HEAD
 CAND ?= WORKTREE
 
 # Values reach the shell as variables, so quotes and spaces in them stay text.
-export BASE CAND SUITE CLASS INTENDED INTENDED_WITHIN ANY_COUNTS EXPECT ACCEPT ONLY JOBS REPO
+export BASE CAND SUITE BROWSERS CLASS INTENDED INTENDED_WITHIN ANY_COUNTS EXPECT ACCEPT ONLY JOBS REPO GATE_ARGS
 
 # Incremental compilation only slows a build from cold.
 test soak: export CARGO_INCREMENTAL ?= 0
@@ -12,24 +12,24 @@ test soak: export PATH := $(CURDIR)/target/tools/bin:$(PATH)
 .PHONY: ground-gate test soak lint bench bundles package
 
 ground-gate:
-	@scripts/setup.sh browser
+	@scripts/setup-browsers.sh "$$BROWSERS" "$$GATE_ARGS" "$${REPO:-.}/ground-gate.toml"
 	@cargo run --release --locked --package ground-gate -- run --base "$$BASE" --cand "$$CAND" \
 		$(if $(SUITE),--suite "$$SUITE") $(if $(CLASS),--class "$$CLASS") \
 		$(if $(INTENDED),--intended "$$INTENDED") $(if $(ONLY),--only "$$ONLY") \
 		$(if $(INTENDED_WITHIN),--intended-within "$$INTENDED_WITHIN") \
 		$(if $(ANY_COUNTS),--any-counts="$$ANY_COUNTS") $(if $(JOBS),--jobs "$$JOBS") \
 		$(if $(EXPECT),--expect "$$EXPECT") $(if $(ACCEPT),--accept "$$ACCEPT") \
-		$(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
+		$(if $(BROWSERS),--browser "$$BROWSERS") $(if $(REPO),--repo "$$REPO") $(GATE_ARGS)
 
 test:
-	@scripts/setup.sh browser git-lfs node libraries jq nextest openapi & cargo test --workspace --locked --no-run && wait $$!
+	@scripts/setup.sh browser firefox git-lfs node libraries jq nextest openapi & cargo test --workspace --locked --no-run && wait $$!
 	node scripts/bundle.mjs --check
 	node --test gate/probe/tests/*.test.js
 	cargo nextest run --workspace --locked
 
 # ONLY narrows it, as in `make soak ONLY=whole::`.
 soak:
-	@scripts/setup.sh browser git-lfs node libraries jq nextest
+	@scripts/setup.sh browser firefox git-lfs node libraries jq nextest
 	cargo nextest run --workspace --locked --profile soak --run-ignored only $(if $(ONLY),-- "$$ONLY")
 
 package:

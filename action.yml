@@ -20,6 +20,8 @@ inputs:
     description: The config file. Default, ground-gate.toml in the checkout.
   suite:
     description: Any of exact, checks, perf and load, with commas between, or all. Default, exact and checks.
+  browser:
+    description: Any of chrome and firefox, with commas between, or all. Default, those of the config, or chrome.
   class:
     description: IDENTICAL or ULP. Overrides the Gate-Class trailers.
   intended:
@@ -77,6 +79,7 @@ runs:
         INPUT_REPO: ${{ inputs.repo }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_BROWSER: ${{ inputs.browser }}
 
     - id: release
       name: Fetch a released gate
@@ -153,6 +156,7 @@ runs:
         INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_ONLY: ${{ inputs.only }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_BROWSER: ${{ inputs.browser }}
         INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_ALLOW_SOFTWARE: ${{ inputs.allow-software }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -19,7 +19,7 @@ key() {
 
     # A saved cache cannot change, so each run saves anew. Builds are left out: no other run could use them.
     hash=$(printf '%s\n' "${GITHUB_WORKFLOW:-}" "${GITHUB_JOB:-}" "${INPUT_REPO:-}" "${INPUT_CONFIG:-}" \
-        "${INPUT_SHARD:-}" "${ImageVersion:-}" | shasum -a 256)
+        "${INPUT_SHARD:-}" "${INPUT_BROWSER:-}" "${ImageVersion:-}" | shasum -a 256)
     prefix=ground-gate-runs-$machine-${hash:0:16}-
     output cache "$GROUND_GATE_CACHE/drawn-v1"
     output cache-prefix "$prefix"
@@ -81,6 +81,7 @@ run_arguments() {
     add --repo "${INPUT_REPO:-}"
     add --config "${INPUT_CONFIG:-}"
     add --suite "${INPUT_SUITE:-}"
+    add --browser "${INPUT_BROWSER:-}"
     add --class "${INPUT_CLASS:-}"
     add --intended "${INPUT_INTENDED:-}"
     add --intended-within "${INPUT_INTENDED_WITHIN:-}"
@@ -103,7 +104,8 @@ gate() {
     if [ -n "${INPUT_MERGE:-}" ]; then
         args=(merge "$INPUT_MERGE"/*/)
     else
-        "$source_dir/scripts/setup.sh" browser
+        "$source_dir/scripts/setup-browsers.sh" "${INPUT_BROWSER:-}" "${INPUT_ARGS:-}" \
+            "${INPUT_CONFIG:-${INPUT_REPO:-.}/ground-gate.toml}"
         run_arguments
     fi
     add --out "${INPUT_OUT:-}"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whichever of the named tools is missing, and says nothing when all are there.
-# Usage: scripts/setup.sh [browser] [git-lfs] [npm] [node] [libraries] [openapi] [jq] [nextest] [actionlint]
+# Usage: scripts/setup.sh [browser] [firefox] [git-lfs] [npm] [node] [libraries] [openapi] [jq] [nextest] [actionlint]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=$root/target/tools
@@ -40,22 +40,31 @@ system_install() {
     fi
 }
 
+# has_browser NAME PROGRAM
 has_browser() {
     # The gate itself says so if this names no program.
-    [ -z "${GROUND_GATE_CHROME:-}" ] || return 0
+    [ -z "$2" ] || return 0
     while read -r name; do
         case $name in \~/*) name=${HOME:-}/${name#??} ;; esac
         # Ubuntu has a stub by one of these names, which only says to install a snap.
         if has "$name" && "$name" --version >/dev/null 2>&1 </dev/null; then return 0; fi
-    done <"$root/gate/src/browser/chrome/programs.txt"
+    done <"$root/gate/src/browser/$1/programs.txt"
     return 1
 }
 
 setup_browser() {
-    has_browser || system_install "Chrome or Chromium" "chromium fonts-liberation" "--cask google-chrome"
-    has_browser || die "there is still no browser that runs. On Ubuntu, whose Chromium is a snap, install Google Chrome's .deb from google.com/chrome"
+    has_browser chrome "${GROUND_GATE_CHROME:-}" || system_install "Chrome or Chromium" "chromium fonts-liberation" "--cask google-chrome"
+    has_browser chrome "${GROUND_GATE_CHROME:-}" || die "there is still no browser that runs. On Ubuntu, whose Chromium is a snap, install Google Chrome's .deb from google.com/chrome"
     # The gate's watchdog finds a browser's and a build's stray processes with it.
     has ps || system_install ps procps ""
+}
+
+setup_firefox() {
+    has_browser firefox "${GROUND_GATE_FIREFOX:-}" || system_install Firefox "firefox-esr fonts-liberation" "--cask firefox"
+    # With no display, Firefox draws WebGL through these.
+    egl="libegl1 libgles2 libgl1-mesa-dri libpci3"
+    # shellcheck disable=SC2086
+    if has dpkg && ! dpkg -s $egl >/dev/null 2>&1; then system_install "Mesa's EGL" "$egl" ""; fi
 }
 
 setup_git_lfs() {
@@ -124,6 +133,7 @@ setup_actionlint() {
 for tool; do
     case $tool in
     browser) setup_browser ;;
+    firefox) setup_firefox ;;
     git-lfs) setup_git_lfs ;;
     npm) setup_npm ;;
     openapi) setup_openapi ;;
@@ -132,6 +142,6 @@ for tool; do
     nextest) setup_nextest ;;
     actionlint) setup_actionlint ;;
     jq) { has jq && has curl; } || system_install "jq and curl" "jq curl" jq ;;
-    *) die "unknown tool '$tool': name any of browser, git-lfs, npm, node, libraries, openapi, jq, nextest and actionlint" ;;
+    *) die "unknown tool '$tool': name any of browser, firefox, git-lfs, npm, node, libraries, openapi, jq, nextest and actionlint" ;;
     esac
 done

@@ -14,4 +14,14 @@ declare const firefox: {
 };
 
 /** In `firefox/tab.js`, the message manager of the page's process. */
-declare const tab: any;
+declare const tab: EventTarget & {
+  content: Window & {
+    windowUtils: { paintingSuppressed: boolean; isMozAfterPaintPending: boolean; lastTransactionId: number };
+  };
+  addMessageListener(name: string, listener: () => void): void;
+  sendAsyncMessage(name: string): void;
+};
+/** Only Firefox's privileged scripts have it. */
+declare const InspectorUtils: {
+  getChildrenForNode(node: Node, anonymous: boolean, slotted: boolean): Node[];
+};

@@ -54,9 +54,11 @@ pub enum Verb {
     Show,
     Type,
     Key,
+    DoubleClick,
+    RightClick,
 }
 
-const VERBS: [(Verb, &str); 10] = [
+const VERBS: [(Verb, &str); 12] = [
     (Verb::Click, "click"),
     (Verb::Hover, "hover"),
     (Verb::Focus, "focus"),
@@ -67,6 +69,8 @@ const VERBS: [(Verb, &str); 10] = [
     (Verb::Show, "force into view"),
     (Verb::Type, "type"),
     (Verb::Key, "key"),
+    (Verb::DoubleClick, "double-click"),
+    (Verb::RightClick, "right-click"),
 ];
 
 const WORDS: [(Move, &str); 16] = [
@@ -143,6 +147,8 @@ impl Move {
         Some(match self.clone() {
             Self::Act(verb, what) => match verb {
                 Verb::Click => Step::Click(Target::Selector(what)),
+                Verb::DoubleClick => Step::DoubleClick(Target::Selector(what)),
+                Verb::RightClick => Step::RightClick(Target::Selector(what)),
                 Verb::Hover => Step::Hover(Target::Selector(what)),
                 Verb::Focus => Step::Focus(what),
                 Verb::Press => Step::Press(Target::Selector(what)),

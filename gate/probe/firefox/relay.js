@@ -51,7 +51,8 @@ export function enterBlobWorkers(realm, probe, giveUp) {
   };
   for (const name of ["Worker", "SharedWorker"].filter((name) => realm[name])) {
     realm[name] = new Proxy(realm[name], {
-      construct: (type, [url, ...rest], child) => Reflect.construct(type, [withProbe(String(url)), ...rest], child),
+      construct: (type, [url, ...rest], child) =>
+        Reflect.construct(type, [withProbe(String(url)), ...rest], child),
     });
   }
 }

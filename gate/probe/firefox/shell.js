@@ -38,12 +38,20 @@ async function painted() {
 shell.groundGate = {
   /** @param {string} tabScript */
   start(tabScript) {
-    windowUtils.loadSheetUsingURIString(`data:text/css,${encodeURIComponent(BARE_WINDOW)}`, windowUtils.USER_SHEET);
+    windowUtils.loadSheetUsingURIString(
+      `data:text/css,${encodeURIComponent(BARE_WINDOW)}`,
+      windowUtils.USER_SHEET,
+    );
+    // An open menu would take the keys.
+    shell.document
+      .getElementById("contentAreaContextMenu")
+      .addEventListener("popupshowing", (/** @type {Event} */ event) => event.preventDefault());
     const source = encodeURIComponent(`((tab) => {\n${tabScript}})(this)`);
     shell.messageManager.loadFrameScript(`data:text/javascript,${source}`, true);
     // A page that isolates itself from other origins gets a new context.
     /** @type {(context: any, topic: string, why: string) => unknown} */
-    const onContext = (context, _, why) => why === "replace" && context.isContent && !context.parent && override(context);
+    const onContext = (context, _, why) =>
+      why === "replace" && context.isContent && !context.parent && override(context);
     Services.obs.addObserver(onContext, "browsing-context-attached");
   },
 
@@ -74,7 +82,8 @@ shell.groundGate = {
     const context = canvas.getContext("2d", { willReadFrequently: true });
     context.scale(devicePixelRatio, devicePixelRatio);
     // Without the first flag it draws the window anew, with no page in it.
-    const flags = context.DRAWWINDOW_DRAW_CARET | context.DRAWWINDOW_DRAW_VIEW | context.DRAWWINDOW_USE_WIDGET_LAYERS;
+    const flags =
+      context.DRAWWINDOW_DRAW_CARET | context.DRAWWINDOW_DRAW_VIEW | context.DRAWWINDOW_USE_WIDGET_LAYERS;
     context.drawWindow(window, x, y, width, height, "white", flags);
     const quickly = /** @type {any} */ ("-moz-parse-options:png-zlib-level=1;png-filter=sub");
     return canvas.toDataURL("image/png", quickly).split(",")[1];

@@ -6,31 +6,51 @@ function probeOf(realm) {
   return own ?? (realm.parent === realm ? undefined : probeOf(realm.parent));
 }
 
-/** @param {any} root */
-function handOverClosedRoots(root) {
-  for (const { openOrClosedShadowRoot: inner, ownerDocument } of root.querySelectorAll("*")) {
-    if (!inner || inner.isUAWidget()) continue;
-    if (inner.mode === "closed") probeOf(ownerDocument.defaultView)?.noteShadow(inner);
-    handOverClosedRoots(inner);
+/**
+ * The elements of a document, with those of the shadow roots that its markup and scripts have made.
+ * @param {any} root
+ * @returns {any[]}
+ */
+function elementsIn(root) {
+  return [...root.querySelectorAll("*")].flatMap((element) => {
+    const inner = element.openOrClosedShadowRoot;
+    return inner && !inner.isUAWidget() ? [element, ...elementsIn(inner)] : [element];
+  });
+}
+
+/** @param {Event} event */
+function handOverClosedRoots({ target }) {
+  for (const { openOrClosedShadowRoot: root, ownerDocument } of elementsIn(target)) {
+    if (root && !root.isUAWidget()) probeOf(ownerDocument.defaultView)?.noteShadow(root);
   }
 }
+tab.addEventListener("DOMContentLoaded", handOverClosedRoots, true);
+
+/** @type {(node: any) => any[]} The parts that the browser gives an element, such as a progress bar's. */
+const builtInParts = (node) =>
+  InspectorUtils.getChildrenForNode(node, true, false)
+    .filter(
+      (/** @type {any} */ part) =>
+        part.isNativeAnonymous || part.containingShadowRoot?.isUAWidget() || part.isUAWidget?.(),
+    )
+    .flatMap((/** @type {any} */ part) => [part, ...builtInParts(part)]);
 
 /**
- * No script can list an animation in a part of the browser's own, such as a progress bar's. It is taken to its end.
- * @param {any} event
+ * No script can list an animation of such a part, so it is taken to its end.
+ * @param {any} doc
  */
-function finishBuiltIn({ originalTarget: target }) {
-  if (!target.isNativeAnonymous && !target.containingShadowRoot?.isUAWidget()) return;
-  for (const animation of target.getAnimations()) {
-    if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
+function finishBuiltInAnimations(doc) {
+  for (const element of elementsIn(doc)) {
+    if (element.contentDocument) finishBuiltInAnimations(element.contentDocument);
+    if (!/^(details|input|meter|progress|select|textarea)$/.test(element.localName)) continue;
+    for (const animation of builtInParts(element).flatMap((part) => part.getAnimations?.() ?? [])) {
+      if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
+    }
   }
 }
 
-tab.addEventListener("DOMContentLoaded", (/** @type {Event} */ { target }) => handOverClosedRoots(target), true);
-for (const type of ["animationstart", "transitionrun"]) tab.addEventListener(type, finishBuiltIn, true);
-
 let lastComposited = 0;
-/** @param {{ transactionId: number }} event */
+/** @param {any} event */
 function noteComposited({ transactionId }) {
   lastComposited = transactionId;
 }
@@ -41,6 +61,7 @@ tab.addMessageListener("ground-gate:paint", async () => {
   const { windowUtils } = content;
   const nextFrame = () => new Promise((resolve) => content.requestAnimationFrame(resolve));
   while (windowUtils.paintingSuppressed) await nextFrame();
+  finishBuiltInAnimations(content.document);
   // The first frame paints what has changed, after its callbacks. A page with an animation may paint in every frame.
   await nextFrame().then(nextFrame);
   const { lastTransactionId } = windowUtils;

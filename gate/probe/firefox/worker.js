@@ -38,7 +38,8 @@ enterBlobWorkers(self, firefox.worker, giveUp);
 // Firefox reports the errors of dedicated workers alone.
 if (!("DedicatedWorkerGlobalScope" in self)) {
   /** @param {unknown} error */
-  const report = (error) => tell(JSON.stringify({ kind: "problem", problem: "error", text: `uncaught ${error}` }));
+  const report = (error) =>
+    tell(JSON.stringify({ kind: "problem", problem: "error", text: `uncaught ${error}` }));
   addEventListener("error", ({ error, message }) => report(error ?? message));
   addEventListener("unhandledrejection", ({ reason }) => report(reason));
 }

@@ -8,6 +8,7 @@ import { selectorOf, steadyClasses } from "./selectors.js";
 
 const CLICKS = ["click", "pointerdown", "mousedown", "pointerup", "mouseup"];
 const HOVERS = ["mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove", "pointermove"];
+const OTHER_CLICKS = { "double-click": "dblclick", "right-click": "contextmenu" };
 const CLICKED = `button, summary, input:is([type=checkbox], [type=radio], [type=button], [type=submit]), label[for],
   [role=button], [role=tab], [role=switch], [role^=menuitem], [aria-haspopup], [aria-expanded], a[href="#"], a[href^="javascript:"]`;
 const TYPED_IN = `textarea, [contenteditable=true],
@@ -39,9 +40,12 @@ function usesOf(element) {
   if (element.matches("select, input[type=number]")) return [["focus", "key ArrowDown"]];
   if (element.matches("input[type=range]")) return [["focus", "key ArrowRight"]];
   const hovers = listenerFor(element, HOVERS) || element.matches("[aria-haspopup]") ? [["hover"]] : [];
+  const others = Object.entries(OTHER_CLICKS).flatMap(([verb, type]) =>
+    listenerFor(element, [type]) ? [[verb]] : [],
+  );
   if (element.matches("canvas")) {
     const turns = listenerFor(element, ["wheel"]) ? [["wheel"]] : [];
-    return [...(listenerFor(element, CLICKS) ? [["click"], ["drag"]] : hovers), ...turns];
+    return [...(listenerFor(element, CLICKS) ? [["click"], ["drag"]] : hovers), ...turns, ...others];
   }
   const pointsAt = (/** @type {Element | null} */ it) => it && getComputedStyle(it).cursor === "pointer";
   const isLink = element.matches("a[href]");
@@ -53,7 +57,7 @@ function usesOf(element) {
       ? isRouted && [element, document, window].some((each) => listenerFor(each, CLICKS))
       : (listenerFor(element, CLICKS) && !element.querySelector(CLICKED)) ||
         (pointsAt(element) && !pointsAt(element.parentElement)));
-  return [...hovers, ...(isClicked ? [["click"]] : [])];
+  return [...hovers, ...(isClicked ? [["click"]] : []), ...others];
 }
 
 export class Controls {
@@ -100,7 +104,10 @@ export class Controls {
     for (const { element, uses } of this.all.toSorted((a, b) => isChosen(a) - isChosen(b))) {
       const isLink = element.matches("a[href]") && !element.matches(CLICKED);
       for (const use of controls.length < MOST_CONTROLS ? uses : []) {
-        const listener = listenerFor(element, use[0] === "hover" ? HOVERS : [...CLICKS, "input", "change"]);
+        const listener = listenerFor(
+          element,
+          use[0] === "hover" ? HOVERS : [...CLICKS, "input", "change", ...Object.values(OTHER_CLICKS)],
+        );
         // Links with no listener of their own all go to one router.
         const look = isLink ? [] : [...steadyClasses(element).slice(0, 2), element.getAttribute("type")];
         const group = `${use.join(" ")} ${element.localName} ${look.join(".")} ${String(listener ?? "").slice(0, 200)}`;

@@ -80,7 +80,10 @@ export function snapshot() {
     const names = [
       ...new Set([...declared, ...(pseudo ? [] : [...ALWAYS_READ, ...animatedProperties(element)])]),
     ];
-    const [used, computed] = [getComputedStyle(element, pseudo), pseudo ? null : element.computedStyleMap?.()];
+    const [used, computed] = [
+      getComputedStyle(element, pseudo),
+      pseudo ? null : element.computedStyleMap?.(),
+    ];
     /** @param {string} name */
     const value = (name) =>
       computed && CSS.supports(name, "initial")

@@ -177,6 +177,9 @@ pub enum Mouse {
     /// A move with the left button down.
     Drag,
     Release,
+    /// Each of these is whole, with its presses and releases.
+    DoubleClick,
+    RightClick,
     Wheel([f64; 2]),
 }
 

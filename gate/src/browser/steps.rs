@@ -155,6 +155,14 @@ async fn take(tab: &Tab<'_>, step: &Step) -> Result<(), Fault> {
                 pointer(tab, action, at).await?;
             }
         }
+        Step::DoubleClick(target) | Step::RightClick(target) => {
+            let at = locate(tab, target, true).await?;
+            let click =
+                if matches!(step, Step::DoubleClick(_)) { Mouse::DoubleClick } else { Mouse::RightClick };
+            for action in [Mouse::Move, click] {
+                tab.guarded(tab.page.mouse(action, at)).await?;
+            }
+        }
         Step::Hover(target) => {
             let at = locate(tab, target, true).await?;
             tab.guarded(tab.page.mouse(Mouse::Move, at)).await?

@@ -73,7 +73,7 @@ pub(super) async fn finish(tab: &Tab<'_>) -> Result<(), Fault> {
         let survey = record.survey.get_or_insert_default();
         (survey.has_timers, survey.is_drawing) = (has_timers, is_moving && has_drawn);
         (survey.has_asked, survey.refused) = (watch.has_asked, record.refused.clone());
-        survey.lacks_coverage = !tab.covers();
+        survey.lacks = tab.lacks;
         for functions in &scripts {
             let length = functions.iter().map(|it| it.span.end).max().unwrap_or(0);
             survey.scripts.insert(length);

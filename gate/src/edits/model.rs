@@ -7,7 +7,7 @@ use ground_gate_reports::{EditKind, Why};
 use ground_gate_scenes::Setting;
 
 use super::media::{Device, Media};
-use crate::load::{Place, Spot, Survey};
+use crate::load::{Lack, Place, Spot, Survey};
 
 pub const PHONE_WIDTH: u32 = 390;
 const LONGEST_TEXT: usize = 70;
@@ -33,6 +33,8 @@ pub struct Edit {
     pub characters: BTreeSet<char>,
     /// What a view that shows it, and does not differ, may still have missed.
     pub blind_spot: Option<Why>,
+    /// A browser with this lack shows nothing of it.
+    pub hidden_by: Option<Lack>,
     pub is_metadata: bool,
     /// The base has no such element, so to force it into view would differ whatever it is.
     pub is_new_element: bool,
@@ -88,6 +90,7 @@ impl Edit {
             affects_controls: false,
             characters: BTreeSet::new(),
             blind_spot: None,
+            hidden_by: None,
             is_metadata: false,
             is_new_element: false,
             classes: Vec::new(),
@@ -101,13 +104,17 @@ impl Edit {
 
     /// Whether a load ran it, or asked for its file.
     pub fn is_used_in(&self, survey: &Survey) -> bool {
-        self.code.as_ref().is_some_and(|code| survey.ran.contains(&code.place))
+        // With no coverage, all that is known to run is the top level of a script that was loaded.
+        let is_top = |code: &Code| {
+            code.place.offset == 0 && survey.lacks.contains(&Lack::Coverage) && self.is_loaded_in(survey)
+        };
+        self.code.as_ref().is_some_and(|code| survey.ran.contains(&code.place) || is_top(code))
             || self.file.as_ref().is_some_and(|file| survey.files.contains(file))
     }
 
     /// Whether a load had its script or its file.
     pub fn is_loaded_in(&self, survey: &Survey) -> bool {
-        let has = |code: &Code| match survey.lacks_coverage {
+        let has = |code: &Code| match survey.lacks.contains(&Lack::Coverage) {
             false => survey.scripts.contains(&code.place.script_length),
             true if self.pages.is_empty() => survey.files.contains(&code.file),
             true => self.may_be_in(survey),

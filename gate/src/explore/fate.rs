@@ -47,12 +47,9 @@ impl Exploration<'_> {
         if seen.iter().any(|it| it.looked.differs) {
             return (Fate::Differs, None, seen);
         }
-        let loading = Vec::from_iter(self.entries.iter().filter(|it| edit.is_loaded_in(&it.looked.survey)));
-        let uncovered = edit.code.is_some() && loading.iter().all(|it| it.looked.survey.lacks_coverage);
-        if let Some(first) = loading.first().filter(|_| uncovered) {
-            let why = Why::Browser { lack: Lack::Coverage.in_words(first.looked.view.browser) };
-            let differs = loading.iter().any(|it| it.looked.differs);
-            return if differs { (Fate::Differs, None, loading) } else { (Fate::Unseen, Some(why), loading) };
+        if let Some((why, having)) = self.beyond_its_browsers(edit, &seen) {
+            let differs = having.iter().any(|it| it.looked.differs);
+            return if differs { (Fate::Differs, None, having) } else { (Fate::Unseen, Some(why), having) };
         }
         let needed = edit.looks.iter().enumerate().filter(|(_, look)| !look.is_extra);
         let missed = needed.filter(|(_, look)| self.showing(edit, look).is_empty());
@@ -77,6 +74,21 @@ impl Exploration<'_> {
             _ => Why::NoElement,
         };
         (Fate::Unused, Some(why), seen)
+    }
+
+    /// If every view that has it is in a browser that cannot show it, or tell whether it ran.
+    fn beyond_its_browsers<'s>(&'s self, edit: &Edit, seen: &[&'s Entry]) -> Option<Missed<'s>> {
+        let (lack, having) = match edit.code {
+            Some(_) if self.entries.iter().any(|it| edit.is_used_in(&it.looked.survey)) => return None,
+            Some(_) => (
+                Lack::Coverage,
+                self.entries.iter().filter(|it| edit.is_loaded_in(&it.looked.survey)).collect(),
+            ),
+            None => (edit.hidden_by?, seen.to_vec()),
+        };
+        let first =
+            having.first().filter(|_| having.iter().all(|it| it.looked.survey.lacks.contains(&lack)))?;
+        Some((Why::Browser { lack: lack.in_words(first.looked.view.browser) }, having))
     }
 
     /// `None` if all was tried that could show it, and nothing does.

@@ -6,6 +6,8 @@ use ground_gate_scenes::{Backend, Browser, View};
 pub enum Lack {
     WebGpu,
     Phone,
+    /// Styles for pseudo-elements such as `::-webkit-scrollbar`.
+    WebkitParts,
     /// To say which functions ran.
     Coverage,
     /// To say where a script is stuck.
@@ -17,7 +19,7 @@ impl Lack {
         match self {
             Self::WebGpu => view.backend == Some(Backend::Webgpu),
             Self::Phone => view.case.emulate.phone,
-            Self::Coverage | Self::Debugger => false,
+            Self::WebkitParts | Self::Coverage | Self::Debugger => false,
         }
     }
 
@@ -30,6 +32,9 @@ impl Lack {
             ),
             Self::Phone => {
                 ("lay a page out as a phone does", "Run it in Chrome, with `browsers = [\"chrome\"]`")
+            }
+            Self::WebkitParts => {
+                ("see a `::-webkit-` pseudo-element", "Run Chrome beside it, with --browser all")
             }
             Self::Coverage => ("tell which functions ran", "Run Chrome beside it, with --browser all"),
             Self::Debugger => ("tell where a script is stuck", "Run it in Chrome"),

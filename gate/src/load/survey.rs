@@ -6,6 +6,8 @@ use std::sync::Arc;
 use ground_gate_scenes::Move;
 use serde::{Deserialize, Serialize};
 
+use super::lack::Lack;
+
 #[derive(Debug, Default)]
 pub struct Lookout {
     /// Each with the files of the pages that it can be on. With none, it can be on any.
@@ -136,8 +138,8 @@ pub struct Survey {
     /// The lengths of the scripts that ran, and those of the lookout's functions that did.
     pub scripts: BTreeSet<u32>,
     pub ran: BTreeSet<Place>,
-    /// Nothing is known of those.
-    pub lacks_coverage: bool,
+    /// Those of its browser.
+    pub lacks: &'static [Lack],
     pub refused: BTreeSet<Refused>,
     /// It has something to do within a minute.
     pub has_timers: bool,

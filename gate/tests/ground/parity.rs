@@ -27,3 +27,13 @@ fn any_signature_is_evaluated_and_a_missing_function_does_not_pass() {
     let run = repo.run(&["--only", "parity"]);
     assert_ne!(run.reports("cultmath_absent").code, 0);
 }
+
+#[test]
+#[ignore = "make soak"]
+fn in_firefox_the_ground_passes_through_its_flags_and_a_change_to_its_glow_fails() {
+    let repo = ground();
+    repo.run(&["--browser", "firefox", "--only", "home,flag-parity,flag-debug,flag-debug-mv"]).exits(0);
+    repo.edit(&shipped("field.js"), "GLOW = 0.9;", "GLOW = 0.901;");
+    let run = repo.run(&["--browser", "firefox", "--only", "home", "--suite", "exact"]);
+    assert!(run.exits(1).view("home").is_excusable());
+}

@@ -36,10 +36,10 @@ fn fails_on_the_change(sandbox: &Sandbox, name: &str) {
     assert!(view.verdict == Verdict::Fail && only_differs, "{:#?}", view.reasons);
 }
 
-fn holds(name: &str) {
+fn holds(name: &str, browser: &str) {
     let no_change = "file = 'level.js'\nfind = ';'\nreplace = '; '\nexpect = 'PASS'";
     let repeats: String = (0..20).map(|n| format!("[[mutation]]\nname = '{n}'\n{no_change}\n")).collect();
-    let sandbox = site(name, &repeats);
+    let sandbox = site(name, &format!("browsers = ['{browser}']\n{repeats}"));
     fails_on_the_change(&sandbox, name);
     // An audit loads the base and its control once for all twenty comparisons.
     sandbox.gate(&["audit", "--cand-dist", "base"]).exits(0).says("20 of 20");
@@ -53,8 +53,8 @@ fn pixi_and_msw_repeat_and_fail_on_one_level() {
 }
 
 macro_rules! libraries {
-    ($($test:ident: $site:literal,)*) => {
-        $(#[test] #[ignore = "make soak"] fn $test() { holds($site) })*
+    ($($test:ident: $site:literal $(in $browser:literal)?,)*) => {
+        $(#[test] #[ignore = "make soak"] fn $test() { holds($site, [$($browser,)? "chrome"][0]) })*
     };
 }
 
@@ -68,4 +68,9 @@ libraries! {
     maplibre: "maplibre",
     echarts: "echarts",
     msw: "msw",
+    three_in_firefox: "threeWebgl" in "firefox",
+    three_in_a_worker_in_firefox: "threeWorker" in "firefox",
+    pixi_in_firefox: "pixi" in "firefox",
+    maplibre_in_firefox: "maplibre" in "firefox",
+    msw_in_firefox: "msw" in "firefox",
 }

@@ -1,10 +1,11 @@
-//! The gate on small pages of every kind, in real Chromium.
+//! The gate on small pages of every kind, in real browsers.
 
 mod buffers;
 mod causes;
 mod certify;
 mod checks;
 mod faults;
+mod firefox;
 mod follow;
 mod hosting;
 mod kinds;

@@ -13,7 +13,8 @@ const ON_VULKAN: &str = "--chrome-args=--use-angle=vulkan";
 
 /// A browser that logs its flags, runs `first`, and is then the real one on its software renderer.
 fn browser(sandbox: &Sandbox, first: &str) -> String {
-    let (real, path) = (Launch::default().find().unwrap(), sandbox.beside("browser"));
+    let (real, path) =
+        (Launch::default().find(ground_gate_scenes::Browser::Chrome).unwrap(), sandbox.beside("browser"));
     let software = "--use-angle=swiftshader --enable-unsafe-swiftshader --use-vulkan=swiftshader";
     let script = format!(
         "#!/bin/sh\necho \"$*\" >>\"$0.log\"\n{first}\nexec '{}' \"$@\" {software}\n",

@@ -15,6 +15,8 @@ pub enum Step {
     /// Go back this many pages.
     Back(u32),
     Click(Target),
+    DoubleClick(Target),
+    RightClick(Target),
     Hover(Target),
     /// Press, move over `frames` frames (default 8), and release.
     Drag {

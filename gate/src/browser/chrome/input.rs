@@ -10,29 +10,42 @@ use crate::browser::driver::{KeyEvent, Mouse};
 use crate::load::Fault;
 
 pub async fn mouse(page: &Cdp, action: Mouse, [x, y]: [f64; 2]) -> Result<(), Fault> {
-    let (kind, button, clicks) = match action {
-        Mouse::Move => (DispatchMouseEventType::MouseMoved, MouseButton::None, 0),
-        Mouse::Press => (DispatchMouseEventType::MousePressed, MouseButton::Left, 1),
-        Mouse::Drag => (DispatchMouseEventType::MouseMoved, MouseButton::Left, 0),
-        Mouse::Release => (DispatchMouseEventType::MouseReleased, MouseButton::Left, 1),
-        Mouse::Wheel(_) => (DispatchMouseEventType::MouseWheel, MouseButton::None, 0),
+    use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased, MouseWheel};
+    let click =
+        |button: MouseButton, nth| vec![(MousePressed, button.clone(), nth), (MouseReleased, button, nth)];
+    let events = match action {
+        Mouse::Move => vec![(MouseMoved, MouseButton::None, 0)],
+        Mouse::Press => vec![(MousePressed, MouseButton::Left, 1)],
+        Mouse::Drag => vec![(MouseMoved, MouseButton::Left, 0)],
+        Mouse::Release => vec![(MouseReleased, MouseButton::Left, 1)],
+        Mouse::DoubleClick => [click(MouseButton::Left, 1), click(MouseButton::Left, 2)].concat(),
+        Mouse::RightClick => click(MouseButton::Right, 1),
+        Mouse::Wheel(_) => vec![(MouseWheel, MouseButton::None, 0)],
     };
     let by = if let Mouse::Wheel(by) = action { Some(by) } else { None };
-    let event = DispatchMouseEventParams {
-        button: Some(button),
-        buttons: Some(matches!(action, Mouse::Press | Mouse::Drag).into()),
-        click_count: Some(clicks),
-        delta_x: by.map(|by| by[0]),
-        delta_y: by.map(|by| by[1]),
-        ..DispatchMouseEventParams::new(kind, x, y)
-    };
-    page.order(event).await
+    for (kind, button, clicks) in events {
+        let held = match (&kind, &button) {
+            (MouseReleased, _) | (_, MouseButton::None) => 0,
+            (_, MouseButton::Right) => 2,
+            _ => 1,
+        };
+        let event = DispatchMouseEventParams {
+            button: Some(button),
+            buttons: Some(held),
+            click_count: Some(clicks),
+            delta_x: by.map(|by| by[0]),
+            delta_y: by.map(|by| by[1]),
+            ..DispatchMouseEventParams::new(kind, x, y)
+        };
+        page.order(event).await?;
+    }
+    Ok(())
 }
 
 pub async fn touch(page: &Cdp, action: Mouse, [x, y]: [f64; 2]) -> Result<(), Fault> {
     let kind = match action {
         Mouse::Move => return Ok(()),
-        Mouse::Wheel(_) => return mouse(page, action, [x, y]).await,
+        Mouse::Wheel(_) | Mouse::DoubleClick | Mouse::RightClick => return mouse(page, action, [x, y]).await,
         Mouse::Press => DispatchTouchEventType::TouchStart,
         Mouse::Drag => DispatchTouchEventType::TouchMove,
         Mouse::Release => DispatchTouchEventType::TouchEnd,

@@ -29,16 +29,20 @@ const F1: u32 = 0xE031;
 
 pub fn mouse(action: Mouse, [x, y]: [f64; 2]) -> Value {
     let whole = |pixels: f64| pixels.round() as i64;
-    let (source, action) = match action {
-        Mouse::Move | Mouse::Drag => ("pointer", json!({ "type": "pointerMove", "x": x, "y": y })),
-        Mouse::Press => ("pointer", json!({ "type": "pointerDown", "button": 0 })),
-        Mouse::Release => ("pointer", json!({ "type": "pointerUp", "button": 0 })),
-        Mouse::Wheel([across, down]) => (
-            "wheel",
-            json!({ "type": "scroll", "x": whole(x), "y": whole(y), "deltaX": whole(across), "deltaY": whole(down) }),
-        ),
+    let [down, up] =
+        ["pointerDown", "pointerUp"].map(|kind| move |button: u8| json!({ "type": kind, "button": button }));
+    let actions = match action {
+        Mouse::Move | Mouse::Drag => json!([{ "type": "pointerMove", "x": x, "y": y }]),
+        Mouse::Press => json!([down(0)]),
+        Mouse::Release => json!([up(0)]),
+        Mouse::DoubleClick => json!([down(0), up(0), down(0), up(0)]),
+        Mouse::RightClick => json!([down(2), up(2)]),
+        Mouse::Wheel([across, along]) => {
+            json!([{ "type": "scroll", "x": whole(x), "y": whole(y), "deltaX": whole(across), "deltaY": whole(along) }])
+        }
     };
-    json!({ "type": source, "id": source, "actions": [action] })
+    let source = if matches!(action, Mouse::Wheel(_)) { "wheel" } else { "pointer" };
+    json!({ "type": source, "id": source, "actions": actions })
 }
 
 pub fn key(KeyEvent { down, key, .. }: KeyEvent) -> Value {

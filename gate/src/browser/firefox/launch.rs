@@ -55,7 +55,7 @@ impl Launcher for FirefoxLauncher {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Abilities {
             browser: FIREFOX,
-            lacks: &[Lack::WebGpu, Lack::Phone, Lack::Coverage, Lack::Debugger],
+            lacks: &[Lack::WebGpu, Lack::Phone, Lack::WebkitParts, Lack::Coverage, Lack::Debugger],
             seats: Some((cores / 2).clamp(1, MOST_PROCESSES)),
         }
     }

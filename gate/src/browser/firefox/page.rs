@@ -218,7 +218,7 @@ impl Page for BidiPage {
     async fn mouse(&self, action: Mouse, at: [f64; 2]) -> Result<(), Fault> {
         self.act(input::mouse(action, at)).await?;
         // Or two clicks would be a double click if they came soon enough in real time.
-        if action == Mouse::Release {
+        if matches!(action, Mouse::Release | Mouse::DoubleClick) {
             self.call("input.releaseActions", json!({})).await?;
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::styles::Styles;
 use super::{selector, tokens};
 use crate::edits::media::Media;
 use crate::edits::model::{Aim, Edit, Look, brief, rare_characters};
-use crate::load::Spot;
+use crate::load::{Lack, Spot};
 
 /// Of the rules that use a variable, so many are looked for, in so many other states and media.
 const MOST_USERS: usize = 40;
@@ -204,6 +204,8 @@ impl Aiming<'_> {
             [0, 1].map(|side| String::from_iter(changes.iter().map(|it| it.texts()[side].clone())));
         edit.characters = rare_characters([&old, &new]);
         let is_visited = selectors.iter().all(|text| text.contains(":visited")) && !is_moved;
+        edit.hidden_by =
+            selectors.iter().all(|text| text.contains("::-webkit-")).then_some(Lack::WebkitParts);
         edit.blind_spot = match changes.iter().any(Change::is_wide_gamut) {
             true => Some(Why::WideGamut),
             false => is_visited.then(|| Why::Condition { condition: ":visited".into() }),

@@ -229,3 +229,15 @@ fn what_a_script_or_an_attribute_does_to_a_style_is_seen_in_its_state() {
         ),
     ]);
 }
+
+#[test]
+fn a_listener_for_a_double_or_a_right_click_is_set_off() {
+    found(&[
+        ("twice", "<p id=a>Text<script>a.ondblclick = () => a.append('[A|B]')</script>", "double-click p#a"),
+        (
+            "menu",
+            "<p id=b>Text<script>b.addEventListener('contextmenu', () => b.append('[C|D]'))</script>",
+            "right-click p#b",
+        ),
+    ]);
+}
