@@ -18,10 +18,7 @@ declare const tab: EventTarget & {
   content: Window & {
     windowUtils: { paintingSuppressed: boolean; isMozAfterPaintPending: boolean; lastTransactionId: number };
   };
+  refreshListener: object;
   addMessageListener(name: string, listener: () => void): void;
   sendAsyncMessage(name: string): void;
-};
-/** Only Firefox's privileged scripts have it. */
-declare const InspectorUtils: {
-  getChildrenForNode(node: Node, anonymous: boolean, slotted: boolean): Node[];
 };

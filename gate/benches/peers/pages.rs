@@ -68,7 +68,7 @@ const PAGES: &str = "[[case]]\nname = 'site'\npages = ['**']\n";
 fn playwright(shop: &Workshop, site: &Path, pages: usize, full_page: bool) -> Result<[f64; 2]> {
     let runtime = tokio::runtime::Runtime::new()?;
     let server = runtime.block_on(Server::start(Site { root: site.into(), ..Site::default() }))?;
-    let browser = Launch::default().find()?;
+    let browser = Launch::default().find(ground_gate_scenes::Browser::Chrome)?;
     let run = |snapshots: &str| {
         let mut command = shop.node();
         command.args(["node_modules/@playwright/test/cli.js", "test", "--update-snapshots", snapshots]);

@@ -75,6 +75,9 @@ shell.groundGate = {
   /** Reads the compositor's own picture. BiDi's screenshot is drawn anew, without `backdrop-filter`. */
   async screenshot() {
     await painted();
+    // Where a glyph or an image lies in the compositor's cache changes its rounding. This empties that, and collects no garbage.
+    Services.obs.notifyObservers(null, "memory-pressure", "low-memory-ongoing");
+    await painted();
     const { x, y, width, height } = gBrowser.selectedBrowser.getBoundingClientRect();
     const canvas = document.createElement("canvas");
     [canvas.width, canvas.height] = [width, height].map((side) => Math.round(side * devicePixelRatio));
@@ -85,6 +88,7 @@ shell.groundGate = {
     const flags =
       context.DRAWWINDOW_DRAW_CARET | context.DRAWWINDOW_DRAW_VIEW | context.DRAWWINDOW_USE_WIDGET_LAYERS;
     context.drawWindow(window, x, y, width, height, "white", flags);
+    gBrowser.selectedBrowser.messageManager.sendAsyncMessage("ground-gate:release");
     const quickly = /** @type {any} */ ("-moz-parse-options:png-zlib-level=1;png-filter=sub");
     return canvas.toDataURL("image/png", quickly).split(",")[1];
   },

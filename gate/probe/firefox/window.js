@@ -3,6 +3,8 @@
 import { enterBlobWorkers, openChannel } from "./relay.js";
 
 const PROBE = Symbol.for("ground-gate");
+/** Real milliseconds for a sound device to start. */
+const SOUND_TIMEOUT = 500;
 const { stringify } = JSON;
 
 /** @type {(message: object) => void} */
@@ -73,3 +75,11 @@ if (firefox.wantsWebgpu && !("gpu" in navigator)) {
   const gpu = { requestAdapter, getPreferredCanvasFormat: () => "bgra8unorm" };
   Object.defineProperty(Navigator.prototype, "gpu", { configurable: true, get: () => gpu });
 }
+
+// With no sound device, a context never says that it has resumed. The probe gives it its time anyway.
+const [{ resume }, wait] = [AudioContext.prototype, setTimeout];
+AudioContext.prototype.resume = function () {
+  const resumed = resume.call(this);
+  if (!navigator.userActivation.hasBeenActive) return resumed;
+  return Promise.race([resumed, new Promise((resolve) => wait(resolve, SOUND_TIMEOUT))]).then(() => {});
+};

@@ -34,7 +34,7 @@ impl Lack {
                 ("lay a page out as a phone does", "Run it in Chrome, with `browsers = [\"chrome\"]`")
             }
             Self::WebkitParts => {
-                ("see a `::-webkit-` pseudo-element", "Run Chrome beside it, with --browser all")
+                ("see a `-webkit-` pseudo-element", "Run Chrome beside it, with --browser all")
             }
             Self::Coverage => ("tell which functions ran", "Run Chrome beside it, with --browser all"),
             Self::Debugger => ("tell where a script is stuck", "Run it in Chrome"),

@@ -61,7 +61,7 @@ fn a_commit_that_breaks_only_firefox_fails_and_chrome_is_said_to_be_unaffected()
 }
 
 #[test]
-fn backdrop_filters_workers_and_closed_roots_are_seen() {
+fn what_bidi_has_no_command_for_is_seen_and_repeats() {
     let draw =
         "onmessage = ({ data }) => setTimeout(() => postMessage(data + Date.now() + Math.random()), 900)";
     let ask = |url: &str| {
@@ -76,6 +76,18 @@ fn backdrop_filters_workers_and_closed_roots_are_seen() {
             ("blur.html", "<div style='position: fixed; inset: 0; backdrop-filter: blur({{2|3}}px)'></div>"),
             ("worker.html", &ask("'w.js', { type: 'module' }")),
             ("w.js", draw),
+            (
+                "turns.html",
+                "<style>@keyframes turn { to { rotate: 1turn } }</style><p style='animation: turn 0.7s infinite'>Word{{s|y}}",
+            ),
+            ("sandbox.html", &format!("<iframe sandbox srcdoc='{fade}<p>Text'></iframe>")),
+            (
+                "sound.html",
+                "<script>onclick = () => new AudioContext().resume().then(() => document.body.append('{{A|B}}'))</script>",
+            ),
+            ("own.html", "<script>import('https://own.example/own.js')</script>"),
+            ("own.js", "document.body.append('{{A|B}}')"),
+            ("CNAME", "own.example"),
             ("blob.html", &ask(&format!("URL.createObjectURL(new Blob(['{draw}']))"))),
             (
                 "details.html",
@@ -87,10 +99,12 @@ fn backdrop_filters_workers_and_closed_roots_are_seen() {
             ),
         ],
     );
+    site.edit("ground-gate.toml", "viewports", "explore = false\nviewports");
+    site.edit("ground-gate.toml", "'/sound.html'", "'/sound.html'\nsteps = [{ click = 'h1' }]");
     let report = site.run_dists(&["--browser", "firefox"]).exits(1).report();
     assert!(report.machine.browser.starts_with("Firefox/"));
     // Each has also repeated itself.
-    for row in report.views.iter().filter(|row| row.added.is_none()) {
+    for row in &report.views {
         assert!(row.is_excusable() && row.differs(), "{row:#?}");
     }
 }
@@ -120,7 +134,7 @@ fn what_firefox_cannot_judge_is_incomplete_by_name_and_no_request_leaves() {
         let row = run.view(case);
         assert!(row.verdict == Verdict::Incomplete && row.reasons.concat().contains(words), "{row:#?}");
     }
-    for words in ["which functions ran", "::-webkit-"] {
+    for words in ["which functions ran", "-webkit-"] {
         let says = |why: &Why| matches!(why, Why::Browser { lack } if lack.contains(words));
         assert!(
             run.report().edits.iter().any(|edit| edit.fate == Fate::Unseen && edit.why.iter().any(says)),

@@ -1,6 +1,7 @@
 //! Reads BiDi's events as the gate's own, for one page.
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::{Arc, LazyLock};
 
 use ground_gate_scenes::Browser;
@@ -26,6 +27,7 @@ pub(super) struct Ears {
     audience: Audience,
     interceptor: Arc<Interceptor>,
     page: String,
+    proxy: SocketAddr,
     /// The page and its frames, each with its latest navigation.
     frames: HashMap<String, String>,
     /// Each worker, with the realm that passes its calls on.
@@ -33,14 +35,19 @@ pub(super) struct Ears {
 }
 
 impl Ears {
-    pub fn new(bidi: Bidi, page: String, audience: Audience, interceptor: Arc<Interceptor>) -> Self {
+    pub fn new(
+        bidi: Bidi,
+        (page, proxy): (String, SocketAddr),
+        audience: Audience,
+        interceptor: Arc<Interceptor>,
+    ) -> Self {
         let frames = HashMap::from([(page.clone(), String::new())]);
-        Self { bidi, audience, interceptor, page, frames, workers: HashMap::new() }
+        Self { bidi, audience, interceptor, page, proxy, frames, workers: HashMap::new() }
     }
 
     pub fn hear(&mut self, method: &str, params: &Value) {
         if params["isBlocked"] == true {
-            tokio::spawn(self.interceptor.clone().answer(params.clone()));
+            tokio::spawn(self.interceptor.clone().answer(params.clone(), self.proxy));
         }
         if method == "browsingContext.contextCreated" && self.frames.contains_key(&text(&params["parent"])) {
             self.frames.insert(text(&params["context"]), String::new());

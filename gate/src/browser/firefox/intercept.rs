@@ -1,7 +1,8 @@
 //! Stops the requests that the gate answers itself. Firefox reaches no host, so the gate asks an allowed one for it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ground_gate_server::{http_client, locked, stilled_svg};
@@ -17,7 +18,6 @@ const LARGEST_BODY: usize = 64 << 20;
 pub(super) struct Interceptor {
     bidi: Bidi,
     replies: Arc<Replies>,
-    client: OnceLock<Option<reqwest::Client>>,
     /// Why each request was failed, until the browser has said that it was.
     failed: Mutex<HashMap<String, String>>,
 }
@@ -34,7 +34,7 @@ pub(super) fn header(message: &Value, name: &str) -> Option<String> {
 
 impl Interceptor {
     pub fn new(bidi: Bidi, replies: Arc<Replies>) -> Self {
-        Self { bidi, replies, client: OnceLock::new(), failed: Mutex::default() }
+        Self { bidi, replies, failed: Mutex::default() }
     }
 
     pub async fn start(&self) -> Result<(), Fault> {
@@ -71,8 +71,8 @@ impl Interceptor {
         locked(&self.failed).remove(id)
     }
 
-    /// Takes up a `network.beforeRequestSent` event that is blocked.
-    pub async fn answer(self: Arc<Self>, event: Value) {
+    /// Takes up a `network.beforeRequestSent` event that is blocked. `build` is its page's proxy.
+    pub async fn answer(self: Arc<Self>, event: Value, build: SocketAddr) {
         let (request, id) = (&event["request"], text(&event["request"]["request"]));
         let asked = Asked {
             method: text(&request["method"]),
@@ -80,7 +80,15 @@ impl Interceptor {
             headers: headers(request).collect(),
             body: if request["bodySize"].as_u64() > Some(0) { self.body_of(&id).await } else { Vec::new() },
         };
-        match self.replies.answer(&asked, self.fetch(&asked)).await {
+        let heard = match (
+            self.replies.answer(&asked, fetch(&asked, &asked.url, None)).await,
+            self.replies.in_build(&asked.url),
+        ) {
+            // Firefox would check a request whose URL was changed as if that were a redirect.
+            (None, Some(url)) => fetch(&asked, &url, Some(build)).await,
+            (heard, _) => heard,
+        };
+        match heard {
             Some(Ok(Reply { status, headers, body })) => {
                 let body =
                     (request["destination"] == "image").then(|| stilled_svg(&body)).flatten().unwrap_or(body);
@@ -96,13 +104,7 @@ impl Interceptor {
                 locked(&self.failed).insert(id.clone(), if why == BLOCKED { UNRECORDED.into() } else { why });
                 self.bidi.send("network.failRequest", json!({ "request": id }));
             }
-            None => {
-                let mut onward = json!({ "request": id });
-                if let Some(url) = self.replies.in_build(&asked.url) {
-                    onward["url"] = url.into();
-                }
-                self.bidi.send("network.continueRequest", onward);
-            }
+            None => self.bidi.send("network.continueRequest", json!({ "request": id })),
         }
     }
 
@@ -116,31 +118,31 @@ impl Interceptor {
             value.into()
         }
     }
+}
 
-    async fn fetch(&self, Asked { method, url, headers, body }: &Asked) -> Option<Heard> {
-        let client = || {
-            http_client()
-                .redirect(reqwest::redirect::Policy::none())
-                .timeout(HOST_TIMEOUT)
-                .no_proxy()
-                .build()
-                .ok()
-        };
-        let mut request =
-            self.client.get_or_init(client).as_ref()?.request(method.parse().ok()?, url).body(body.clone());
-        for (name, value) in
-            headers.iter().filter(|(name, _)| !["accept-encoding", "content-length"].contains(&&**name))
-        {
-            request = request.header(name, value);
-        }
-        let reply = async {
-            let response = request.send().await?;
-            let headers = response.headers().iter();
-            let headers = headers
-                .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-            let (status, headers) = (response.status().as_u16(), headers.collect());
-            reqwest::Result::Ok(Reply::new(status, headers, response.bytes().await?.into()))
-        };
-        Some(reply.await.map_err(|_| "CONNECTION_FAILED".into()))
+async fn fetch(
+    Asked { method, headers, body, .. }: &Asked,
+    url: &str,
+    proxy: Option<SocketAddr>,
+) -> Option<Heard> {
+    let mut client =
+        http_client().redirect(reqwest::redirect::Policy::none()).timeout(HOST_TIMEOUT).no_proxy();
+    if let Some(proxy) = proxy {
+        client = client.proxy(reqwest::Proxy::http(format!("http://{proxy}")).ok()?).tls_certs_only([]);
     }
+    let mut request = client.build().ok()?.request(method.parse().ok()?, url).body(body.clone());
+    for (name, value) in
+        headers.iter().filter(|(name, _)| !["accept-encoding", "content-length", "host"].contains(&&**name))
+    {
+        request = request.header(name, value);
+    }
+    let reply = async {
+        let response = request.send().await?;
+        let headers = response.headers().iter();
+        let headers =
+            headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+        let (status, headers) = (response.status().as_u16(), headers.collect());
+        reqwest::Result::Ok(Reply::new(status, headers, response.bytes().await?.into()))
+    };
+    Some(reply.await.map_err(|_| "CONNECTION_FAILED".into()))
 }

@@ -1,5 +1,6 @@
 //! The commands of one page.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
@@ -18,13 +19,14 @@ use crate::load::{Fault, Rect, Refusal};
 
 const WINDOW_RELAY: &str = include_str!("../../../probe/bundles/firefox-window.js");
 const WORKER_RELAY: &str = include_str!("../../../probe/bundles/firefox-worker.js");
-/// At a rate of zero, Firefox refuses to finish an animation.
-const FROZEN_RATE: f64 = 1e-9;
+/// At a rate of zero, Firefox refuses to finish an animation. At this one, its times overflow only past two hours.
+const FROZEN_RATE: f64 = 1e-6;
 
 /// Dropping it closes its pages, hung or not.
 pub(super) struct UserContext {
     pub bidi: Bidi,
     pub id: String,
+    pub proxy: SocketAddr,
 }
 
 impl Drop for UserContext {
@@ -109,8 +111,12 @@ impl Page for BidiPage {
     fn listen(&self, audience: Audience) {
         // One script for the whole load: a service worker whose script has changed is installed anew.
         self.prelude.get_or_init(|| prelude(&(audience.worker_script)()));
-        let mut ears =
-            Ears::new(self.user.bidi.clone(), self.context.clone(), audience, self.interceptor.clone());
+        let mut ears = Ears::new(
+            self.user.bidi.clone(),
+            (self.context.clone(), self.user.proxy),
+            audience,
+            self.interceptor.clone(),
+        );
         self.user.bidi.listen(Box::new(move |method, params| ears.hear(method, params)));
     }
 

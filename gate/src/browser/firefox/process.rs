@@ -71,10 +71,10 @@ impl Browser for Firefox {
     }
 
     async fn open_page(&self, proxy: SocketAddr) -> Result<Box<dyn Page>, Fault> {
-        let (bidi, proxy) = (&self.bidi, proxy.to_string());
-        let proxy = json!({ "proxy": { "proxyType": "manual", "httpProxy": proxy, "sslProxy": proxy } });
-        let id = text(&bidi.call("browser.createUserContext", proxy).await?["userContext"]);
-        let user = UserContext { bidi: bidi.clone(), id };
+        let (bidi, address) = (&self.bidi, proxy.to_string());
+        let wanted = json!({ "proxy": { "proxyType": "manual", "httpProxy": address, "sslProxy": address } });
+        let id = text(&bidi.call("browser.createUserContext", wanted).await?["userContext"]);
+        let user = UserContext { bidi: bidi.clone(), id, proxy };
         let tab =
             bidi.call("browsingContext.create", json!({ "type": "tab", "userContext": user.id })).await?;
         Ok(Box::new(BidiPage::new(
