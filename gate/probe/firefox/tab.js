@@ -51,16 +51,17 @@ const held = new Map();
  * @param {any} doc
  */
 function holdAnimations(doc) {
-  const isScriptless = doc.defaultView.matchMedia("(scripting: none)").matches;
   const roots = [doc];
+  const parts = [];
   for (const element of elementsIn(doc)) {
     if (element.contentDocument) holdAnimations(element.contentDocument);
     if (element.openOrClosedShadowRoot) roots.push(element.openOrClosedShadowRoot);
     const hasParts = /^(details|input|meter|progress|select|textarea)$/.test(element.localName);
-    const parts = [...(hasParts ? builtInParts(element) : []), ...(isScriptless ? [element] : [])];
-    for (const animation of parts.flatMap((part) => part.getAnimations?.({ subtree: true }) ?? [])) {
-      if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
-    }
+    if (hasParts) parts.push(...builtInParts(element));
+  }
+  if (doc.defaultView.matchMedia("(scripting: none)").matches) parts.push(...roots);
+  for (const animation of parts.flatMap((part) => part.getAnimations?.() ?? [])) {
+    if (Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.finish();
   }
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     const { playState, playbackRate, currentTime, timeline } = animation;
