@@ -4,6 +4,7 @@
 
 mod compare;
 mod edits;
+mod floor;
 mod ground;
 mod pages;
 mod scoring;

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use ground_gate::internals::Launch;
 use ground_gate_server::{Server, Site};
 
+use crate::floor::bare_loads;
 use crate::table::{Row, Target};
 use crate::workshop::{SOURCES, Workshop, copy_files};
 
@@ -101,13 +102,17 @@ pub fn beside_playwright(shop: &Workshop) -> Result<Vec<Row>> {
     let (edited_ms, _) = one_edited(shop, &base, pages)?;
     append(&cand, pages, "<style>h1 { color: yellow }</style>")?;
     let (changed_ms, _) = watch(gate(shop, PAGES, [&base, &cand])?.arg("--fresh"), &shop.file("run.log"), 1)?;
+    // A page that differs is loaded three times in each build, and once more in each at a phone's width.
+    let floors = [bare_loads(&base, 8, 1)?, bare_loads(&base, 4, pages / 2)?];
     let [recording_ms, comparing_ms] = playwright(shop, &base, pages, false)?;
     let row = |work: &str, beside, times, most| {
         Row::timed(&format!("{pages} pages, {work}"), beside, times, Target::AtMost(most))
     };
     let mut rows = vec![
         row("one edited, base seen", "Playwright Test's comparing", [edited_ms, comparing_ms], 0.04),
+        row("the browser's part of that", "The same", [floors[0], comparing_ms], 0.04),
         row("first run", "Its recording and comparing", [first_ms, recording_ms + comparing_ms], 0.2),
+        row("the browser's part of that", "The same", [floors[1], recording_ms + comparing_ms], 0.2),
         row("all changed by one rule", "That first run", [changed_ms, first_ms], 2.0),
     ];
     rows.extend(peak_rows(&format!("{pages} pages"), peak, None));

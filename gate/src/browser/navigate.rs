@@ -25,8 +25,11 @@ pub(super) async fn prepare(tab: &Tab<'_>) -> Result<(), Fault> {
     if covers {
         tab.guarded(tab.page.scope().start_coverage()).await?;
     }
-    tab.guarded(tab.page.prepare(&tab.view.case.emulate, tab.view.viewport)).await?;
-    if !matches!(tab.spec.task, Task::Visit(_)) {
+    // A tab that is used again has lost only its cookies.
+    if tab.loads == 1 || !tab.view.case.emulate.cookies.is_empty() {
+        tab.guarded(tab.page.prepare(&tab.view.case.emulate, tab.view.viewport)).await?;
+    }
+    if tab.loads == 1 && !matches!(tab.spec.task, Task::Visit(_)) {
         tab.guarded(tab.page.freeze_animations()).await?;
     }
     if tab.spec.stuck_at.is_some() {

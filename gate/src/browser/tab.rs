@@ -87,6 +87,16 @@ impl Tab<'_> {
         self.watch.send_modify(|watch| change(&mut watch.record));
     }
 
+    /// The least that a load can be, for the benchmarks: no probe, and a screenshot that is not decoded.
+    pub async fn bare_screenshot(&self, path: &str) -> Result<Vec<u8>, Fault> {
+        self.guarded(async {
+            self.page.navigate(self.side.url(path)).await?;
+            let _ = self.watch.subscribe().wait_for(Watch::is_quiet).await;
+            self.page.screenshot(None).await
+        })
+        .await
+    }
+
     /// The value of an expression in the page, once its promise, if it is one, has settled.
     pub async fn evaluate(&self, expression: &str) -> Result<serde_json::Value, Fault> {
         self.guarded(self.page.scope().evaluate(expression)).await

@@ -27,7 +27,7 @@ struct Idle {
 pub(super) struct TabPool(RefCell<Vec<Idle>>);
 
 fn kind_of(side: &Side, view: &View, spec: LoadSpec) -> String {
-    format!("{} {} {} {:?}", side.server.addr(), view.case.name, view.viewport, spec.svg)
+    format!("{:?}", (side.server.addr(), &view.case.name, &view.case.emulate, view.viewport, spec.svg))
 }
 
 impl TabPool {

@@ -146,11 +146,10 @@ fn pages_that_changed_alike_share_an_entry_and_globs_declare_them() {
 fn a_page_finds_nothing_that_an_earlier_page_left_in_its_tab() {
     let page = include_str!("traces.html");
     let files = ["a.html", "b.html", "c.html"].map(|name| (name, page, page));
-    let views = site("pages = ['**']\nemulate.local_storage.preset = '1'", &files)
-        .run_dists(&["--jobs", "1"])
-        .exits(0)
-        .report()
-        .views;
-    let drawn = Vec::from_iter(views.iter().map(|view| &view.buffers[0].candidate));
-    assert!(drawn.len() == 3 && drawn.iter().all(|own| *own == drawn[0]), "{drawn:#?}");
+    for emulate in ["local_storage.preset = '1', dark = true, locale = 'de-DE'", "cookies.preset = '1'"] {
+        let sandbox = site(&format!("pages = ['**']\nemulate = {{ {emulate} }}"), &files);
+        let views = sandbox.run_dists(&["--jobs", "1"]).exits(0).report().views;
+        let drawn = Vec::from_iter(views.iter().map(|view| &view.buffers[0].candidate));
+        assert!(drawn.len() == 3 && drawn.iter().all(|own| *own == drawn[0]), "{drawn:#?}");
+    }
 }

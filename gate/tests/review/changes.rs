@@ -71,6 +71,17 @@ fn a_change_to_every_page_is_one_entry_and_what_one_page_has_besides_is_another(
 }
 
 #[test]
+fn a_page_that_shares_a_change_is_loaded_twice_only_if_it_can_pass() {
+    let repo = shop("");
+    repo.edit("s.css", "#00aa00", "#dddddd");
+    let repeated = |flags: &[&str], code| {
+        let views = repo.run(&[&["--jobs", "1", "--fresh"], flags].concat()).exits(code).report().views;
+        views.iter().filter(|row| row.notes.iter().any(|note| note.contains("on a second load"))).count()
+    };
+    assert_eq!([repeated(&[], 1), repeated(&["--intended", "site"], 0)], [1, 4]);
+}
+
+#[test]
 fn a_faint_change_is_shown_as_it_is_and_then_amplified() {
     let repo = shop("");
     let run = repo.edit("s.css", "#00aa00", "#00ab00").run(&["--only", "/a"]);

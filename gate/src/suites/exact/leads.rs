@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use ground_gate_reports::{Reason, Verdict, ViewRow};
 
 use super::loads::Subject;
+use super::rows::IfDiffers;
 use crate::edits::Edits;
+use crate::load::TabUse;
 
 pub struct Leads<'a> {
     edits: &'a Edits,
@@ -37,10 +39,14 @@ impl<'a> Leads<'a> {
         (!names.is_empty()).then(|| blake3::hash(format!("{:?}", (kind, names)).as_bytes()))
     }
 
-    /// Whether the view needs no control: it is declared, or the run fails by its lead whatever it shows.
-    pub(super) fn vouches_for(&self, it: Subject) -> bool {
-        let lead = self.key(it).and_then(|key| self.rows.borrow().get(&key).map(|lead| lead.verdict));
-        lead.is_some_and(|verdict| verdict == Verdict::Fail || it.policy.intends(it.view, 0))
+    /// What a view that differs still needs, if its lead spares it a control. A declared one can pass, so it must
+    /// repeat itself. Otherwise the run fails by its lead, whatever it shows.
+    pub(super) fn needs(&self, it: Subject, tab: TabUse) -> Option<IfDiffers> {
+        let lead = self.rows.borrow().get(&self.key(it)?)?.verdict;
+        match it.policy.intends(it.view, 0) {
+            true => Some(IfDiffers::LoadAgain(tab)),
+            false => (lead == Verdict::Fail).then_some(IfDiffers::Trust),
+        }
     }
 
     /// Gives the row its lead's causes, if it has one and differs in nothing more. Says whether it did.

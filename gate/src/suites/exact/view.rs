@@ -119,16 +119,16 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
         return Ok(Judged::default());
     }
 
-    if let Some(leads) = builds.leads.filter(|leads| leads.vouches_for(it)) {
+    if let Some((leads, needs)) = builds.leads.and_then(|leads| Some((leads, leads.needs(it, tab)?))) {
         let first = match base {
             Some(base) => base,
             None => it.first_load(old, tab).await?,
         };
         let baseline = Baseline::new(first.clone(), None, known(&load).await?.as_deref());
-        let mut judged = rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(tab)).await?;
+        let mut judged = rows::judge(it, sides, &baseline, load.clone(), needs).await?;
         if leads.follow(it, &mut judged.rows) {
             remembered::note(it, builds, &first, None, false);
-            remembered::note(it, builds, &load, None, true);
+            remembered::note(it, builds, &load, None, load.digest() == judged.repeated);
             return Ok(judged);
         }
         base = Some(first);
