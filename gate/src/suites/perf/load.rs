@@ -53,9 +53,8 @@ impl Measuring for Loading<'_> {
     async fn prepare(&self, view: &View, row: &mut PerfRow, awaited: &mut Self::Kept) -> Result<()> {
         let draws = self.long_runs(view, row).await?;
         if row.fault.is_none() {
-            // Every arm waits as long, so that none sees more of a page that goes on changing.
-            let (base, candidate) = tokio::try_join!(self.delay(0, view), self.delay(1, view))?;
-            *awaited = draws.map(|gpu_frame| Awaited { gpu_frame, delay: base.max(candidate) });
+            let delay = self.delay(view).await?;
+            *awaited = draws.map(|gpu_frame| Awaited { gpu_frame, delay });
             let visits = [0, 1, 2].map(|arm| self.visit(arm, view, awaited[arm]));
             for (awaited, load) in awaited.iter_mut().zip(futures::future::try_join_all(visits).await?) {
                 awaited.gpu_frame &= load.visit.is_some_and(|visit| visit.has_drawn());
@@ -112,9 +111,15 @@ impl Loading<'_> {
         row.load.get_or_insert_default().same_bytes &= is_same;
     }
 
-    /// A load that goes wrong has no delay. The long run, or the visit itself, says what went wrong.
-    async fn delay(&self, arm: usize, view: &View) -> Result<Duration> {
-        Ok(self.loader.load(self.arms[arm], view, Task::FindLargestPaint.into()).await?.largest_paint_delay)
+    /// The longer of the two builds', so that no arm sees more of a page that goes on changing. A load that goes wrong
+    /// has no delay. The long run, or the visit itself, says what went wrong.
+    async fn delay(&self, view: &View) -> Result<Duration> {
+        let find = |arm: usize| self.loader.load(self.arms[arm], view, Task::FindLargestPaint.into());
+        let LoadRecord { largest_paint_delay, answers, .. } = find(1).await?;
+        if !self.fresh && self.arms[0].answers_as_in(&answers) {
+            return Ok(largest_paint_delay);
+        }
+        Ok(largest_paint_delay.max(find(0).await?.largest_paint_delay))
     }
 
     async fn visit(&self, arm: usize, view: &View, awaited: Awaited) -> Result<LoadRecord> {
