@@ -1,15 +1,15 @@
-//! What the browser alone takes to open pages and give a screenshot of each. No run that loads them can be quicker.
+//! What the browser alone takes to open pages and give a screenshot of each screen. No run that loads them can be quicker.
 
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use futures::{StreamExt, TryStreamExt};
 use ground_gate::internals::{Launch, MemoryBudget, Side, Task, hosted, start_chrome};
 use ground_gate_scenes::{Config, Plan};
 
 /// Milliseconds, from the browser's start, for so many tabs to go through so many pages each. Four are open at once.
-pub fn bare_loads(site: &Path, tabs: usize, pages: usize) -> Result<f64> {
+pub fn bare_loads(site: &Path, tabs: usize, pages: usize, screens: usize) -> Result<f64> {
     let config = Config::parse("version = 1\n[[case]]\nname = 'site'").map_err(anyhow::Error::msg)?;
     let (view, budget) = (config.cases[0].views().remove(0), MemoryBudget::new(u32::MAX.into(), 1));
     tokio::runtime::Runtime::new()?.block_on(async {
@@ -19,9 +19,9 @@ pub fn bare_loads(site: &Path, tabs: usize, pages: usize) -> Result<f64> {
         let in_tab = async |_| {
             let tab = fleet.open(&side, &view, Task::WarmUp.into(), &budget).await??;
             for number in 0..pages {
-                ensure!(!tab.bare_screenshot(&format!("/{number}")).await?.is_empty(), "no screenshot");
+                tab.bare_load(&format!("/{number}"), screens).await?;
             }
-            Ok(())
+            anyhow::Ok(())
         };
         futures::stream::iter(0..tabs).map(in_tab).buffer_unordered(4).try_collect::<()>().await?;
         Ok(start.elapsed().as_secs_f64() * 1e3)

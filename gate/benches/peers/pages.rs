@@ -103,7 +103,7 @@ pub fn beside_playwright(shop: &Workshop) -> Result<Vec<Row>> {
     append(&cand, pages, "<style>h1 { color: yellow }</style>")?;
     let (changed_ms, _) = watch(gate(shop, PAGES, [&base, &cand])?.arg("--fresh"), &shop.file("run.log"), 1)?;
     // A page that differs is loaded three times in each build, and once more in each at a phone's width.
-    let floors = [bare_loads(&base, 8, 1)?, bare_loads(&base, 4, pages / 2)?];
+    let floors = [bare_loads(&base, 8, 1, 1)?, bare_loads(&base, 4, pages / 2, 1)?];
     let [recording_ms, comparing_ms] = playwright(shop, &base, pages, false)?;
     let row = |work: &str, beside, times, most| {
         Row::timed(&format!("{pages} pages, {work}"), beside, times, Target::AtMost(most))
@@ -130,14 +130,20 @@ pub fn full_pages(shop: &Workshop) -> Result<Vec<Row>> {
         &shop.file("run.log"),
         0,
     )?;
-    let times = [own_ms, playwright(shop, &base, pages, true)?.iter().sum()];
-    let beside = "Playwright Test's fullPage, recording and comparing";
-    Ok(vec![Row::timed(
-        &format!("{pages} pages of five screens, first run"),
-        beside,
-        times,
-        Target::AtMost(0.5),
-    )])
+    let floor_ms = bare_loads(&base, 4, pages.div_ceil(2), 5)?;
+    let peer_ms = playwright(shop, &base, pages, true)?.iter().sum();
+    let row = |work: &str, beside, ms| {
+        Row::timed(
+            &format!("{pages} pages of five screens, {work}"),
+            beside,
+            [ms, peer_ms],
+            Target::AtMost(0.5),
+        )
+    };
+    Ok(vec![
+        row("first run", "Playwright Test's fullPage, recording and comparing", own_ms),
+        row("the browser's part of that", "The same", floor_ms),
+    ])
 }
 
 pub fn many_pages(shop: &Workshop) -> Result<Vec<Row>> {

@@ -89,6 +89,16 @@ pub(super) async fn take_screen(
     subject: &Subject,
     showing: Showing,
 ) -> Result<Option<Screen>, Fault> {
+    take_screen_if(tab, subject, showing, |_| true).await
+}
+
+/// The same, or `None` if how the page stands makes a screenshot needless.
+pub(super) async fn take_screen_if(
+    tab: &Tab<'_>,
+    subject: &Subject,
+    showing: Showing,
+    is_needed: fn(&Framing) -> bool,
+) -> Result<Option<Screen>, Fault> {
     if tab.spec.has(Extra::EmptyCanvases) {
         in_all(tab, async |probe| probe.empty_canvases(true).await).await?;
     }
@@ -96,10 +106,12 @@ pub(super) async fn take_screen(
     let Some(framing) = probe(tab).prepare_screenshot(subject, showing).await? else {
         return Ok(None);
     };
-    let png = tab.guarded(tab.page.screenshot(framing.clip.map(|clip| (clip, framing.zoom)))).await?;
+    let clip = framing.clip.map(|clip| (clip, framing.zoom));
+    let png = if is_needed(&framing) { Some(tab.guarded(tab.page.screenshot(clip)).await?) } else { None };
     if framing.restyled {
         probe(tab).finish_screenshot().await?;
     }
+    let Some(png) = png else { return Ok(None) };
     let decoded = tokio::task::spawn_blocking(move || decode_png(&png)).await;
     let unread = |why: String| Fault::Unseen(format!("the screenshot could not be read: {why}"));
     let buffer =

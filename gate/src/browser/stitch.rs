@@ -8,7 +8,7 @@ use super::probe::probe;
 use super::protocol::{Showing, Subject};
 use super::rest;
 use super::rest::SCROLL_FRAME_MS;
-use super::screenshot::{Screen, copy, gone, take_screen};
+use super::screenshot::{Screen, copy, gone, take_screen, take_screen_if};
 use super::strips::{Kept, Strips};
 use super::tab::Tab;
 use crate::load::{Fault, Shot};
@@ -79,9 +79,10 @@ pub(super) async fn stitch(
     }
     // Whether anything is fixed or sticky, and whether the last screen showed it.
     let (mut has_pinned, mut showed_pinned) = (false, false);
-    if keeps_screens {
-        let uncovered = take_screen(tab, subject, Showing::Unpinned).await?.ok_or_else(gone)?;
-        (has_pinned, showed_pinned) = (uncovered.framing.unpinned, uncovered.pixels != screen.pixels);
+    if keeps_screens
+        && let Some(uncovered) = take_screen_if(tab, subject, Showing::Unpinned, |it| it.unpinned).await?
+    {
+        (has_pinned, showed_pinned) = (true, uncovered.pixels != screen.pixels);
         keep("uncovered", Some(uncovered).filter(|_| showed_pinned));
     }
     let mut strips = Strips::new(name, kept, screen.subject_size()[0]);

@@ -87,14 +87,15 @@ impl Tab<'_> {
         self.watch.send_modify(|watch| change(&mut watch.record));
     }
 
-    /// The least that a load can be, for the benchmarks: no probe, and a screenshot that is not decoded.
-    pub async fn bare_screenshot(&self, path: &str) -> Result<Vec<u8>, Fault> {
-        self.guarded(async {
-            self.page.navigate(self.side.url(path)).await?;
-            let _ = self.watch.subscribe().wait_for(Watch::is_quiet).await;
-            self.page.screenshot(None).await
-        })
-        .await
+    /// The least that a load can be, for the benchmarks: no probe, and screenshots that are not decoded.
+    pub async fn bare_load(&self, path: &str, screens: usize) -> Result<(), Fault> {
+        self.guarded(self.page.navigate(self.side.url(path))).await?;
+        self.guarded(async { Ok(self.watch.subscribe().wait_for(Watch::is_quiet).await.is_ok()) }).await?;
+        for screen in 0..screens {
+            self.evaluate(&format!("scrollTo(0, {screen} * innerHeight)")).await?;
+            self.guarded(self.page.screenshot(None)).await?;
+        }
+        Ok(())
     }
 
     /// The value of an expression in the page, once its promise, if it is one, has settled.
