@@ -46,8 +46,12 @@ pub(super) async fn diagnose(
                 "the page is never idle: it was still starting requests {when}, and {limit}"
             ));
         }
-        let last = gpu_call.map(|call| format!(", and its last GPU call was {call}")).unwrap_or_default();
-        request.unwrap_or(format!("work that it began never ended{last}"))
+        let of_gpu = |call| format!("work that it began never ended, and its last GPU call was {call}");
+        match request.or(gpu_call.map(of_gpu)) {
+            Some(cause) => cause,
+            // Nothing shows that the page is at fault.
+            None => return Fault::Unseen(format!("the page still had work under way {when}: it {limit}")),
+        }
     } else if stuck_at.is_some()
         && let Some(place) = script_in_progress(page, watch).await
     {

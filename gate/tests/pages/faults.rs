@@ -85,6 +85,14 @@ fn a_page_that_spins_times_out_by_name_and_the_others_are_reported() {
 }
 
 #[test]
+fn work_that_never_ends_is_no_fault_of_a_page_that_still_answers() {
+    let page = "Page<script>WebAssembly.compileStreaming(new Promise(() => {}))</script>";
+    let sandbox = crate::site_map::site("", &[("index.html", page, page)]);
+    sandbox.edit("ground-gate.toml", "version = 1", "version = 1\ntimeout_s = 5");
+    sandbox.run_dists(&[]).exits(3).says("still had work under way");
+}
+
+#[test]
 fn another_host_is_blocked_and_listed() {
     let run = verdicts("", &[("other-host", Pass, "")]);
     assert_eq!(run.says("other hosts").report().blocked, ["http://images.example.invalid/a.png"]);

@@ -85,6 +85,10 @@ fn what_bidi_has_no_command_for_is_seen_and_repeats() {
                 "sound.html",
                 "<script>onclick = () => new AudioContext().resume().then(() => document.body.append('{{A|B}}'))</script>",
             ),
+            (
+                "frames.html",
+                "{{A|B}}<iframe loading=lazy src=https://a.invalid></iframe><iframe src=mailto:a@a.invalid></iframe>",
+            ),
             ("own.html", "<script>import('https://own.example/own.js')</script>"),
             ("own.js", "document.body.append('{{A|B}}')"),
             ("CNAME", "own.example"),

@@ -18,6 +18,9 @@ use crate::load::Lack;
 static THROWN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(uncaught exception|[\w.$]*(Error|Exception)): ").expect("a valid pattern")
 });
+static ERROR_PAGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^about:(\w+error|blocked)\b").expect("a valid pattern"));
+const OF_PAGES: [&str; 5] = ["http:", "https:", "about:", "data:", "blob:"];
 const REFUSALS: [&str; 4] = ["Content-Security-Policy", "integrity", "MIME type", "X-Frame-Options"];
 /// The errors of a request that the page called off.
 const CALLED_OFF: [&str; 3] = ["NS_BINDING_ABORTED", "NS_ERROR_PARSED_DATA_CACHED", "NS_IMAGELIB_ERROR"];
@@ -75,7 +78,8 @@ impl Ears {
     fn of_frame(&mut self, method: &str, frame: String, params: &Value) -> Option<PageEvent> {
         let navigation = text(&params["navigation"]);
         Some(match method {
-            "navigationStarted" => {
+            // One to another program's URL, such as `mailto:`, never ends.
+            "navigationStarted" if OF_PAGES.iter().any(|it| text(&params["url"]).starts_with(it)) => {
                 self.frames.insert(frame.clone(), navigation);
                 PageEvent::FrameLoading { frame }
             }
@@ -83,6 +87,10 @@ impl Ears {
                 PageEvent::Crashed
             }
             "navigationCommitted" => PageEvent::FrameNavigated { frame, loader: navigation },
+            // A page of Firefox's own for an error has no `load`.
+            "domContentLoaded" if ERROR_PAGE.is_match(&text(&params["url"])) => {
+                PageEvent::FrameLoaded { frame }
+            }
             "load" | "navigationFailed" | "navigationAborted" | "downloadWillBegin"
                 if self.frames[&frame] == navigation =>
             {

@@ -24,6 +24,10 @@ const ADVICE: [(&str, &str); 1] = [(
     "This is Ubuntu's stub for a snap, and no browser. Install Mozilla's .deb of Firefox",
 )];
 
+/// The page that stands in for a frame that did not load fills itself in real time.
+const BLANK_ERROR_PAGES: &str =
+    r#"@-moz-document regexp("about:(\\w+error|blocked).*") { :root { display: none !important } }"#;
+
 struct FirefoxLauncher {
     launch: Launch,
     replies: Arc<Replies>,
@@ -63,6 +67,8 @@ impl Launcher for FirefoxLauncher {
     async fn start(&self, Kind { scale, .. }: Kind) -> Result<Arc<dyn Browser>> {
         let (program, profile) = (self.launch.find(FIREFOX)?, launch::new_profile(FIREFOX)?);
         std::fs::write(profile.join("user.js"), user_js(scale)?)?;
+        std::fs::create_dir(profile.join("chrome"))?;
+        std::fs::write(profile.join("chrome/userContent.css"), BLANK_ERROR_PAGES)?;
         let mut command = tokio::process::Command::new(&program);
         command.args([
             "--no-remote",
