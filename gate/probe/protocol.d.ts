@@ -410,10 +410,10 @@ export interface ScopeProbe {
   settle(): Idle | Promise<Idle>;
   idle(): Idle | Promise<Idle>;
   release(): Idle | Promise<Idle>;
-  catchUp(frames: number, frame_ms: number | null): Idle | Promise<Idle>;
+  catchUp(frames: number, frame_ms: number | null, resting: boolean): Idle | Promise<Idle>;
   startUp(): StartUp | Promise<StartUp>;
   setHidden(hidden: boolean): void | Promise<void>;
-  setResting(resting: boolean): void | Promise<void>;
+
   setGpuFrameMs(ms: number): void | Promise<void>;
   list(numbered: number, shown: Array<string>): Listing | Promise<Listing>;
   readBuffer(image: number): Held | Promise<Held>;
@@ -426,7 +426,7 @@ export interface ScopeProbe {
 }
 
 export interface PageProbe {
-  advance(most: number, frame_ms: number | null): Stepped | Promise<Stepped>;
+  advance(most: number, frame_ms: number | null, resting: boolean): Stepped | Promise<Stepped>;
   isVisible(selector: string): boolean | Promise<boolean>;
   locate(selector: string, for_pointer: boolean): [number, number] | null | Promise<[number, number] | null>;
   focus(selector: string): boolean | Promise<boolean>;

@@ -8,8 +8,9 @@ const VIEW_BYTES: u64 = 300 * MEGABYTE;
 /// For each device pixel: the canvases, float targets and screenshots of three loads, in the browser and in the gate.
 const PIXEL_BYTES: f64 = 160.0;
 
+/// A view spends much of its time waiting for frames, so two do not fill two cores.
 pub fn for_cores() -> usize {
-    (std::thread::available_parallelism().map_or(1, usize::from) / 2).max(2)
+    (std::thread::available_parallelism().map_or(1, usize::from) / 2).max(3)
 }
 
 /// Half of the machine's memory, or of its container's, in megabytes.

@@ -9,3 +9,12 @@ pub fn return_freed_frames() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
     }
 }
+
+/// Small blocks that a thread has freed stay with it, and would add to the peak of whatever comes next.
+pub fn return_freed_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this gives back only free pages, under the allocator's lock.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -35,7 +35,8 @@ pub fn raw_script(
 
 /// The text of `report.html`.
 pub fn html(report: &Report) -> String {
-    let outline = json!(Outline::of(report)).to_string().replace('<', "\\u003c");
+    let outline = serde_json::to_string(&Outline::of(report)).expect("an outline always serializes");
+    let outline = outline.replace('<', "\\u003c");
     // The report's own text goes in last, so that nothing in it is taken for a placeholder.
     include_str!("../viewer/page.html")
         .replacen(

@@ -251,16 +251,11 @@ fn case(case: &Case) -> Result<(), String> {
         require!(views.insert(view.name.clone()), "has the view `{}` twice: remove one", view.name);
     }
 
-    let mut frames = u64::from(case.frames);
     let mut poses = BTreeSet::new();
     for step in &case.steps {
         match step {
             Step::Goto(path) => site_path(path)?,
-            Step::Frames(count) | Step::Drag { frames: Some(count), .. } => frames += u64::from(*count),
-            Step::SlowFrames { frames: count, frame_ms } => {
-                positive("frame_ms", Some(*frame_ms))?;
-                frames += u64::from(*count);
-            }
+            Step::SlowFrames { frame_ms, .. } => positive("frame_ms", Some(*frame_ms))?,
             Step::Resize(size) => {
                 for viewport in &case.viewports {
                     let resized = Viewport { size: *size, ..*viewport }.to_string();
@@ -278,7 +273,7 @@ fn case(case: &Case) -> Result<(), String> {
             _ => {}
         }
     }
-    let most = frames.max(case.perf.frames.into()).max(case.perf.renders.into());
+    let most = case.all_frames().max(case.perf.frames.into()).max(case.perf.renders.into());
     require!(
         most <= MAX_FRAMES,
         "{most} frames are past the limit of {MAX_FRAMES}: use `slow_frames` for long waits"

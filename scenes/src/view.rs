@@ -101,6 +101,17 @@ impl Case {
             && (!self.steps.iter().any(is_capture) || self.steps.last().is_some_and(is_capture))
     }
 
+    /// Its own, and those that its steps ask for.
+    pub fn all_frames(&self) -> u64 {
+        let of_step = |step: &Step| match *step {
+            Step::Frames(frames)
+            | Step::Drag { frames: Some(frames), .. }
+            | Step::SlowFrames { frames, .. } => frames,
+            _ => 0,
+        };
+        self.steps.iter().map(of_step).chain([self.frames]).map(u64::from).sum()
+    }
+
     /// The place of a pose, or of the last.
     pub fn pose_index(&self, pose: Option<&str>) -> usize {
         let poses = self.poses();

@@ -26,6 +26,11 @@ export function lacksExtension(extension) {
 export function emulateDevice(realm) {
   getter(realm.Document?.prototype, "hidden", () => device.hidden);
   getter(realm.Document?.prototype, "visibilityState", () => (device.hidden ? "hidden" : "visible"));
+  // The real window is smaller than the viewport.
+  if ("outerWidth" in realm) {
+    getter(realm, "outerWidth", () => screen.width);
+    getter(realm, "outerHeight", () => screen.height);
+  }
   if (lacks("webgpu")) Reflect.deleteProperty(Object.getPrototypeOf(realm.navigator), "gpu");
   if (lacks("webgl2")) {
     for (const canvas of [realm.HTMLCanvasElement, realm.OffscreenCanvas]) {

@@ -24,8 +24,6 @@ export const stepping = {
   time: 0,
   /** Whether the last frame had nothing to do, so that frames can be skipped until a timer is due. */
   idle: false,
-  /** Whether long frames are being stepped to bring the page to rest. */
-  resting: false,
 };
 
 /** What a frame involves in this kind of scope. As they stand, these suit a worker. */
@@ -49,7 +47,7 @@ export const host = {
   /** @type {(elapsed: number, now: number) => boolean} Moves what the browser animates, and says if anything moves. */
   animate: () => false,
   isMoving: () => false,
-  /** @type {(frameMs: number) => void} */
+  /** @type {(frameMs: number, resting: boolean) => void} */
   afterFrame: () => {},
 };
 
@@ -120,9 +118,10 @@ function drawOncePerFrame(timer, frameEnd) {
  * @param {number} frameMs
  * @param {{ before?: () => void, after: () => number | null }} [measured] Given when the frame is timed, and so waits
  * for the GPU. `after` gives the time of its 2D canvases.
+ * @param {boolean} [resting]
  * @returns {Promise<Timing & { began: number }>}
  */
-export async function stepFrame(frameMs, measured) {
+export async function stepFrame(frameMs, measured, resting = false) {
   // Rounding must not push a timer that is due exactly on a frame into the next.
   const time = stepping.time + frameMs;
   const due = time + 1e-6;
@@ -160,7 +159,7 @@ export async function stepFrame(frameMs, measured) {
     frameRequests.delete(id);
     busy ||= callback !== undefined;
     setClock(clock.now);
-    if (timer && stepping.resting) drawOncePerFrame(timer, due);
+    if (timer && resting) drawOncePerFrame(timer, due);
     else callback?.(time);
   };
   const end = () => {
@@ -184,7 +183,7 @@ export async function stepFrame(frameMs, measured) {
     device.gpuFreeAt = time + device.gpuFrameMs;
   }
   resolveTimerQueries();
-  host.afterFrame(frameMs);
+  host.afterFrame(frameMs, resting);
   await finished;
   if (await finishPending()) {
     busy = true;
@@ -198,8 +197,9 @@ export async function stepFrame(frameMs, measured) {
  * Steps one frame, or skips as many as have nothing to do, and says how many went by.
  * @param {number} most
  * @param {number | null} slowMs The time between frames, if it is not the usual.
+ * @param {boolean} resting Whether the frames are the gate's own, which bring the page to rest.
  */
-export async function advance(most, slowMs) {
+export async function advance(most, slowMs, resting) {
   const frameMs = slowMs ?? FRAME_MS;
   const next = nextDue();
   const idle = stepping.idle && !host.isMoving() && (device.hidden || frameRequests.size === 0);
@@ -207,7 +207,7 @@ export async function advance(most, slowMs) {
   if (skipped <= 0) {
     // The gate times the page's own frames one by one, and asks the other scopes what they spent.
     const timed = settings.real_spin && scope.order !== "";
-    const timing = await stepFrame(frameMs, timed ? { after: finishPlainCanvases } : undefined);
+    const timing = await stepFrame(frameMs, timed ? { after: finishPlainCanvases } : undefined, resting);
     if (timed) addWorkTime(timing);
     for (const gpu of gpus) gpu.inspect();
     return 1;

@@ -72,11 +72,10 @@ export const scopeCalls = {
   settle: () => settle().then(idleState),
   idle: idleState,
   release: () => release().then(idleState),
-  async catchUp(frames, frameMs) {
-    for (let left = frames; left > 0; ) left -= await advance(left, frameMs);
+  async catchUp(frames, frameMs, resting) {
+    for (let left = frames; left > 0; ) left -= await advance(left, frameMs, resting);
     return idleState();
   },
-  setResting: (resting) => void Object.assign(stepping, { resting }),
   setGpuFrameMs: (ms) => void Object.assign(device, { gpuFrameMs: ms }),
   readBuffer,
   sendBuffer,

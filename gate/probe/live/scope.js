@@ -20,7 +20,7 @@ export const IDLE = {
   next_timer_ms: null,
 };
 
-/** @type {Pick<ScopeProbe, "settle" | "idle" | "catchUp" | "startUp" | "setHidden" | "setResting" | "setGpuFrameMs">} */
+/** @type {Pick<ScopeProbe, "settle" | "idle" | "catchUp" | "startUp" | "setHidden" | "setGpuFrameMs">} */
 export const liveCalls = {
   async settle() {
     await new Promise((resolve) => real.timeout(resolve, PAUSE_MS));
@@ -35,7 +35,6 @@ export const liveCalls = {
     timers_pending: false,
   }),
   setHidden: (hidden) => void Object.assign(device, { hidden }),
-  setResting() {},
   setGpuFrameMs() {},
 };
 

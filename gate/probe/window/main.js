@@ -4,7 +4,7 @@
 import { clock } from "../core/clock.js";
 import { valueFor } from "../core/console.js";
 import { device } from "../core/device.js";
-import { advance, host, paintIfShown, stepping } from "../core/frames.js";
+import { advance, host, paintIfShown } from "../core/frames.js";
 import { counters, PROBE, real, scope, tell } from "../core/hooks.js";
 import { governScope, idleState, scopeCalls } from "../core/scope.js";
 import { hasTimeouts } from "../core/timers.js";
@@ -62,7 +62,7 @@ import { advanceVideos, governVideos, hasPlayingVideo } from "./videos.js";
 /** @type {ScopeProbe & PageProbe} */
 const calls = {
   ...scopeCalls,
-  advance: async (most, frameMs) => ({ frames: await advance(most, frameMs), idle: idleState() }),
+  advance: async (...args) => ({ frames: await advance(...args), idle: idleState() }),
   scrollRested,
   resized,
   locate,
@@ -185,12 +185,12 @@ function start() {
     beforeFrame: advanceVideos,
     animate: advanceAnimations,
     isMoving: () => isAnimating() || hasPlayingVideo(),
-    afterFrame(/** @type {number} */ frameMs) {
+    afterFrame(/** @type {number} */ frameMs, /** @type {boolean} */ resting) {
       removeElements();
       noteShownCanvases();
       expireCookies();
       timeRefreshes();
-      if (stepping.resting) noteEasing(frameMs);
+      if (resting) noteEasing(frameMs);
     },
   });
   if (!isPage) {

@@ -14,10 +14,11 @@ pub(super) async fn advance(tab: &Tab<'_>, most: u32, frame_ms: Option<f64>) -> 
     let (starts, due_ms) = (tab.watch.borrow().starts, tab.watch.borrow().others_due_ms);
     let until_due = due_ms.map_or(most, |ms| (ms / frame_ms.unwrap_or(FRAME_MS)) as u32);
     let reads_pictures = matches!(tab.spec.task, Task::Capture(_));
-    let traced = reads_pictures && tab.view.case.every_frame && !tab.watch.borrow().resting;
+    let resting = tab.watch.borrow().resting;
+    let traced = reads_pictures && tab.view.case.every_frame && !resting;
     let most = if traced { 1 } else { most.min(until_due).max(1) };
     tab.watch.send_modify(Watch::begin_frame);
-    let stepped = unless_navigated(probe(tab).advance(most, frame_ms).await)?;
+    let stepped = unless_navigated(probe(tab).advance(most, frame_ms, resting).await)?;
     let frames = stepped.as_ref().map_or(1, |stepped| stepped.frames);
     follow_page(tab, starts, frames, frame_ms, stepped.map(|stepped| stepped.idle)).await?;
     if traced {
@@ -34,7 +35,8 @@ pub(super) async fn follow_page(
     frame_ms: Option<f64>,
     page: Option<Idle>,
 ) -> Result<(), Fault> {
-    let others = in_others(tab, async |probe| probe.catch_up(frames, frame_ms).await).await?;
+    let resting = tab.watch.borrow().resting;
+    let others = in_others(tab, async |probe| probe.catch_up(frames, frame_ms, resting).await).await?;
     tab.watch.send_modify(|watch| watch.end_frames(frames, frame_ms.unwrap_or(FRAME_MS)));
     // What a frame of another origin posts to its parent is not seen to leave.
     let has_frames = others.iter().any(|(scope, _)| scope.is_frame());

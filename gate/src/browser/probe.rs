@@ -94,10 +94,9 @@ calls!(of_every_scope = ScopeProbe {
     /// Hands over the messages that it holds.
     release = release() -> Idle;
     /// Steps exactly so many frames.
-    catch_up = catchUp(frames: u32, frame_ms: Option<f64>) -> Idle;
+    catch_up = catchUp(frames: u32, frame_ms: Option<f64>, resting: bool) -> Idle;
     start_up = startUp() -> StartUp;
     set_hidden = setHidden(hidden: bool) -> ();
-    set_resting = setResting(resting: bool) -> ();
     set_gpu_frame_ms = setGpuFrameMs(ms: f64) -> ();
     /// Takes `numbered` and `shown` from the listings of the scopes before it.
     list = list(numbered: usize, shown: &[String]) -> Listing;
@@ -115,7 +114,7 @@ calls!(of_every_scope = ScopeProbe {
 
 calls!(of_the_page = PageProbe {
     /// Steps one frame, or skips up to `most` that have nothing to do.
-    advance = advance(most: u32, frame_ms: Option<f64>) -> Stepped;
+    advance = advance(most: u32, frame_ms: Option<f64>, resting: bool) -> Stepped;
     is_visible = isVisible(selector: &str) -> bool;
     /// Scrolls a visible match into view, and gives its centre.
     locate = locate(selector: &str, for_pointer: bool) -> Option<[f64; 2]>;

@@ -35,11 +35,6 @@ pub(super) fn length_ms(stretches: &[Stretch]) -> f64 {
     stretches.iter().flat_map(|stretch| stretch.frames_ms).sum()
 }
 
-async fn set_resting(tab: &Tab<'_>, resting: bool) -> Result<(), Fault> {
-    tab.watch.send_modify(|watch| watch.resting = resting);
-    unless_navigated(in_all(tab, async |probe| probe.set_resting(resting).await).await).map(drop)
-}
-
 /// Whether anything moves, or a timer is due, within so many milliseconds.
 pub(super) async fn is_due_within(tab: &Tab<'_>, ms: f64) -> Result<bool, Fault> {
     let states = unless_navigated(in_all(tab, async |probe| probe.idle().await).await)?.unwrap_or_default();
@@ -48,11 +43,12 @@ pub(super) async fn is_due_within(tab: &Tab<'_>, ms: f64) -> Result<bool, Fault>
 
 /// Steps frames of these lengths that are the gate's own doing, and so no part of `every_frame`.
 pub(super) async fn frames_unrecorded(tab: &Tab<'_>, lengths_ms: &[Option<f64>]) -> Result<(), Fault> {
-    set_resting(tab, true).await?;
-    for &frame_ms in lengths_ms {
-        clock::frames(tab, 1, frame_ms).await?;
+    tab.watch.send_modify(|watch| watch.resting = true);
+    for alike in lengths_ms.chunk_by(|a, b| a == b) {
+        clock::frames(tab, alike.len() as u32, alike[0]).await?;
     }
-    set_resting(tab, false).await
+    tab.watch.send_modify(|watch| watch.resting = false);
+    Ok(())
 }
 
 /// Waits for what a scroll has begun to load, and steps these frames.

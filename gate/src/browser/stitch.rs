@@ -3,7 +3,7 @@
 use ground_gate_reports::Region;
 
 use super::buffers::MAX_PIXELS;
-use super::idle::settle;
+use super::idle::{has_stirred, settle};
 use super::probe::probe;
 use super::protocol::{Showing, Subject};
 use super::rest;
@@ -73,9 +73,12 @@ pub(super) async fn stitch(
         keep("before scrolling", Some(std::mem::replace(&mut screen, start)));
     } else if keeps_screens && *subject == Subject::Document {
         // The first screen gets the time to fade in that the others do.
+        let starts = tab.watch.borrow().starts;
         rest::answer_scroll(tab).await?;
-        let later = screen_unless_same(tab, subject, &screen, Showing::All).await?;
-        keep("as it first appears", later.map(|later| std::mem::replace(&mut screen, later)));
+        let may_change = tab.watch.borrow().moved_while_scrolled || has_stirred(tab, starts);
+        if may_change && let Some(later) = screen_unless_same(tab, subject, &screen, Showing::All).await? {
+            keep("as it first appears", Some(std::mem::replace(&mut screen, later)));
+        }
     }
     // Whether anything is fixed or sticky, and whether the last screen showed it.
     let (mut has_pinned, mut showed_pinned) = (false, false);

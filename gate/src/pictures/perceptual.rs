@@ -59,10 +59,24 @@ impl Tile {
         self.rows.clone().map(move |y| y * width + start..y * width + end)
     }
 
-    fn is_equal(&self, [base, cand]: [&Buffer; 2]) -> bool {
-        let size = base.bytes().len() / base.pixels();
-        let mut bytes = self.lines(base).map(|line| line.start * size..line.end * size);
-        bytes.all(|range| base.bytes()[range.clone()] == cand.bytes()[range])
+    /// The part of it that a difference reaches. The rest has no error.
+    fn reached(&self, [base, cand]: [&Buffer; 2]) -> Option<Self> {
+        let (outer, size) = (self.with_margin(base), base.bytes().len() / base.pixels());
+        let differing = outer.lines(base).zip(outer.rows.clone()).filter_map(|(line, y)| {
+            let [old, new] = [base, cand].map(|side| &side.bytes()[line.start * size..line.end * size]);
+            let differs = |(old, new)| old != new;
+            let first = (old != new).then(|| old.iter().zip(new).position(differs))??;
+            let last = old.iter().zip(new).rposition(differs)?;
+            let [left, right] = [first, last].map(|byte| outer.columns.start + byte / size);
+            Some(Self { columns: left..right + 1, rows: y..y + 1 })
+        });
+        let around = differing.reduce(|above, Self { columns, rows }| Self {
+            columns: above.columns.start.min(columns.start)..above.columns.end.max(columns.end),
+            rows: above.rows.start..rows.end,
+        });
+        let Self { columns, rows } = around?.with_margin(base);
+        let within = |a: Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
+        Some(Self { columns: within(columns, &self.columns), rows: within(rows, &self.rows) })
     }
 
     fn image(&self, buffer: &Buffer) -> Result<RgbImage<f32>, FlipError> {
@@ -74,10 +88,8 @@ impl Tile {
 
 fn tile_sum(sides: [&Buffer; 2], tile: &Tile, exposures: Option<[f32; 2]>) -> Result<f64, FlipError> {
     let [base, cand] = sides;
+    let Some(tile) = tile.reached(sides) else { return Ok(0.0) };
     let outer = tile.with_margin(base);
-    if outer.is_equal(sides) {
-        return Ok(0.0);
-    }
     let errors = evaluate(&outer.image(base)?, &outer.image(cand)?, exposures)?;
     let (left, top) = (tile.columns.start - outer.columns.start, tile.rows.start - outer.rows.start);
     let mut sum = 0.0;

@@ -45,7 +45,9 @@ impl Drive<'_> {
         }
         let sites = [self.sites.base.compared(), &self.sites.cand.built];
         let sites = sites.map(|built| built.hosted(&part.serve, self.builder.project.root()));
-        tokio::task::spawn_blocking(move || edits::find(sites.each_ref()).map(Some)).await?
+        let edits = tokio::task::spawn_blocking(move || edits::find(sites.each_ref())).await??;
+        crate::memory::return_freed_blocks();
+        Ok(Some(edits))
     }
 
     /// Gives the report its edits, and `outcome` the rows of the views that were added. Returns those.

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use ground_gate_reports::Report;
 use regex::{Captures, Regex};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::secrets::Secrets;
@@ -55,6 +57,17 @@ fn clean(value: &mut Value, scrubbed: &impl Fn(&str) -> String) -> bool {
     }
 }
 
+fn clean_part<T: Serialize + DeserializeOwned>(
+    part: &mut T,
+    scrubbed: &impl Fn(&str) -> String,
+) -> Result<()> {
+    let mut value = serde_json::to_value(&*part)?;
+    if clean(&mut value, scrubbed) {
+        *part = serde_json::from_value(value).context("cannot take the secrets out of the report")?;
+    }
+    Ok(())
+}
+
 pub(super) fn scrub(report: &mut Report, secrets: &Secrets) -> Result<()> {
     let hosts_and_paths =
         report.blocked.iter().filter_map(|url| url.split(['?', '#']).next()).map(String::from);
@@ -64,11 +77,13 @@ pub(super) fn scrub(report: &mut Report, secrets: &Secrets) -> Result<()> {
     let kept = BTreeSet::from_iter(urls.filter_map(|url| query(url)));
     let files = Vec::from_iter(report.files_mut().map(|name| name.clone()));
 
-    let mut value = serde_json::to_value(&*report)?;
-    if clean(&mut value, &|text| secrets.mask(&without_queries(text, &kept))) {
-        *report = serde_json::from_value(value).context("cannot take the secrets out of the report")?;
-        report.files_mut().zip(files).for_each(|(name, own)| *name = own);
-    }
+    let scrubbed = |text: &str| secrets.mask(&without_queries(text, &kept));
+    // A row at a time, since a tree of JSON is many times the size of what it stands for.
+    let mut views = std::mem::take(&mut report.views);
+    views.iter_mut().try_for_each(|row| clean_part(row, &scrubbed))?;
+    clean_part(report, &scrubbed)?;
+    report.views = views;
+    report.files_mut().zip(files).for_each(|(name, own)| *name = own);
     Ok(())
 }
 

@@ -89,8 +89,9 @@ impl Folder {
 
     /// Writes the report in every format, with the staged files. Returns the path of `report.md`.
     pub fn publish(&self, report: &Report) -> Result<PathBuf, Error> {
+        let (junit, html) = (junit(report), html(report));
         let json = serde_json::to_string_pretty(report).expect("a report always serializes") + "\n";
-        let texts = [junit(report), html(report), json, markdown(report)];
+        let texts = [junit, html, json, markdown(report)];
         let files: Vec<_> = DOCUMENTS.into_iter().zip(texts.iter().map(String::as_str)).collect();
         self.publish_files(&files)?;
         Ok(self.dir.join("report.md"))

@@ -116,6 +116,10 @@ const DISABLED_FEATURES: &[&str] = &[
 /// the one before it is rasterised, however many cores there are.
 const UNPACED: &[&str] = &["--disable-frame-rate-limit", "--disable-main-frame-before-activation"];
 
+/// Each frame is also drawn into the part of the page that fits the window, which nobody sees. With no room under its
+/// toolbar, a window gives no frames at all.
+const SMALL_WINDOW: &str = "--window-size=500,200";
+
 /// The policy that keeps animated images on their first frame stops SVG animations too, so a page that has one gets a
 /// browser without it. There the probe stops images by CSS, in a Chrome that has that feature.
 const SVG_ANIMATIONS: &[&str] =
@@ -162,6 +166,7 @@ impl Launcher for ChromeLauncher {
         command.arg(format!("--force-device-scale-factor={scale}"));
         command.arg(format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1{resolvable}"));
         command.args((!launch.headed).then_some("--headless"));
+        command.args((!launch.headed && frame_rate != FrameRate::Unlimited).then_some(SMALL_WINDOW));
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.args(is_small(Path::new("/dev/shm")).then_some("--disable-dev-shm-usage"));
         command.args(&launch.args);

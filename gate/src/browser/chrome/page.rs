@@ -132,8 +132,11 @@ impl Page for CdpPage {
     }
 
     async fn resize(&self, emulate: &Emulate, Viewport { size, scale }: Viewport) -> Result<(), Fault> {
-        let metrics =
-            emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, scale, emulate.phone);
+        let metrics = emulation::SetDeviceMetricsOverrideParams {
+            screen_width: Some(size.width.into()),
+            screen_height: Some(size.height.into()),
+            ..emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, scale, emulate.phone)
+        };
         self.session.order(metrics).await
     }
 

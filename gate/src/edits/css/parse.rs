@@ -1,5 +1,6 @@
 //! A stylesheet as a flat list of rules, each of one selector, spelt in one way.
 
+use std::collections::HashSet;
 use std::sync::{Arc, RwLock};
 
 use lightningcss::declaration::DeclarationBlock;
@@ -39,7 +40,7 @@ pub struct Rule {
     pub line: u32,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Declaration {
     pub name: String,
     pub value: String,
@@ -109,6 +110,17 @@ impl Sheet {
             Reader { build, file: file.into(), at: build.url(file), imports: 0, sheet: &mut sheet };
         reader.read(text, &Arc::default());
         sheet
+    }
+
+    /// Takes from `known` the declarations that other sheets have. Pages with styles of their own repeat most rules.
+    pub fn sharing(mut self, known: &mut HashSet<Arc<[Declaration]>>) -> Self {
+        for Rule { declarations, .. } in &mut self.rules {
+            match known.get(declarations) {
+                Some(same) => *declarations = same.clone(),
+                None => drop(known.insert(declarations.clone())),
+            }
+        }
+        self
     }
 }
 

@@ -66,7 +66,10 @@ impl<'a> Styles<'a> {
                     ..it.clone()
                 };
                 let selector = spellings[side].apply(&rule.selector).into();
-                Rule { selector, declarations: rule.declarations.iter().map(value).collect(), ..rule.clone() }
+                let respelt: Arc<[_]> = rule.declarations.iter().map(value).collect();
+                let declarations =
+                    if respelt == rule.declarations { rule.declarations.clone() } else { respelt };
+                Rule { selector, declarations, ..rule.clone() }
             };
             sheets[side].all.par_iter().map(|sheet| sheet.rules.iter().map(respell).collect()).collect()
         });

@@ -1,8 +1,9 @@
 //! What one build holds: its stylesheets and scripts, in files and in pages, and the names that it uses.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use ground_gate_server::locked;
 use rayon::prelude::*;
 use scraper::{ElementRef, Html};
 
@@ -106,10 +107,12 @@ impl Contents {
         for file in build.of_format(Format::Sheet) {
             sheets.entry(Source::File(file.into())).or_default();
         }
-        contents.sheets.all = Vec::from_par_iter(sheets.par_iter().map(|(source, uses)| match source {
+        let parsed = sheets.par_iter().map(|(source, uses)| match source {
             Source::File(file) => Sheet::parse(build, file, build.text(file).as_deref()),
             Source::Text(text, _) => Sheet::parse(build, &uses[0].0, Some(text)),
-        }));
+        });
+        let known = Mutex::default();
+        contents.sheets.all = parsed.map(|sheet| sheet.sharing(&mut locked(&known))).collect();
         let Sheets { all, by_page, loose } = &mut contents.sheets;
         let (imported, mut in_order) =
             (BTreeSet::from_iter(all.iter().flat_map(|it| &it.imported)), Vec::new());

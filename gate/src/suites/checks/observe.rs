@@ -31,7 +31,7 @@ impl Observations {
     }
 }
 
-/// Each view that the checks need, once.
+/// Each view that the checks need, once. Those with most frames are first, as they mostly wait while others can work.
 fn views(planned: &[PlannedCheck]) -> Vec<&View> {
     let mut views: Vec<&View> = Vec::new();
     for view in planned.iter().filter(|row| row.judged).flat_map(|row| row.view.iter().chain(&row.other)) {
@@ -39,6 +39,7 @@ fn views(planned: &[PlannedCheck]) -> Vec<&View> {
             views.push(view);
         }
     }
+    views.sort_by_key(|view| std::cmp::Reverse(view.case.all_frames()));
     views
 }
 

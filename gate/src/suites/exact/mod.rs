@@ -24,12 +24,16 @@ use ground_gate_scenes::View;
 pub use leads::Leads;
 pub use loads::{Baseline, Builds, Sides, Subject};
 use rows::{IfDiffers, Judged};
+use tokio::sync::Semaphore;
 
 use crate::events::Event;
 use crate::judge;
 use crate::judge::Policy;
 use crate::load::{Loader, Refused};
 use crate::pages::Pages;
+
+/// Rows are taken in order. For each job, so many views may end while an earlier one is still open.
+const AHEAD: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -58,7 +62,9 @@ pub async fn run(
     builds: Builds<'_>,
     report_dir: &Path,
 ) -> Result<Outcome> {
+    let open = Semaphore::new(loader.jobs);
     let one = async |view: &View| {
+        let _open = open.acquire().await?;
         let _occupant = loader.budget.enter(&view.name);
         let it = Subject { loader, policy, view };
         let mut judged = view::judge_view(it, builds).await?;
@@ -85,6 +91,7 @@ pub async fn run(
         };
         let (mut rows, cells) = tokio::task::spawn_blocking(draw).await??;
         for row in &mut rows {
+            row.buffers.shrink_to_fit();
             // The perceptual error has only now been measured.
             judge::view::settle(row, policy.allowance());
             (loader.events)(Event::Done { item: &row.name, verdict: Some(row.verdict) });
@@ -94,7 +101,7 @@ pub async fn run(
 
     let mut outcome = Outcome::default();
     let mut sweep = illustrate::SweepSheet::default();
-    let mut done = stream::iter(views).map(one).buffered(loader.jobs);
+    let mut done = stream::iter(views).map(one).buffered(AHEAD * loader.jobs);
     let mut upcoming = views.iter().peekable();
     while let (Some((rows, cells, unfinished, refused)), Some(view)) =
         (done.try_next().await?, upcoming.next())

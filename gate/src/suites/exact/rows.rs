@@ -42,10 +42,11 @@ pub(super) struct Judged {
     pub means: Vec<Vec<Means>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum IfDiffers {
     /// That tells a candidate that changed from one that became unstable.
     LoadAgain(TabUse),
+    /// That second load has been taken.
+    Use(Box<LoadRecord>),
     Trust,
 }
 
@@ -106,10 +107,10 @@ pub(super) async fn judge_once(
 ) -> Result<Judged> {
     let view = it.view;
     let Compared { load, mut poses } = Compared::new(baseline, load, view).await?;
+    let differs = poses.iter().flatten().any(|pair| pair.row.differs());
     let again = match if_differs {
-        IfDiffers::LoadAgain(tab) if poses.iter().flatten().any(|pair| pair.row.differs()) => {
-            Some(it.second_load(sides.cand, baseline.random, tab).await?)
-        }
+        IfDiffers::LoadAgain(tab) if differs => Some(it.second_load(sides.cand, baseline.random, tab).await?),
+        IfDiffers::Use(again) if differs => Some(*again),
         _ => None,
     };
     let base = &*baseline.base;

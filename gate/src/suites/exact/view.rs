@@ -134,17 +134,22 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
         base = Some(first);
     }
 
-    let (load, base, control) = tokio::try_join!(
-        in_new_tab(it, cand, Some(load)),
-        in_new_tab(it, old, base),
-        it.second_load(old, Random::default(), TabUse::New)
-    )?;
+    let second = async |side| it.second_load(side, Random::default(), TabUse::New).await;
+    // A candidate that is known to differ need not wait for the base to be loaded again.
+    let differs = load.digest().zip(of_base).is_some_and(|(own, of_base)| own != of_base);
+    let again = async {
+        match differs {
+            true => second(cand).await.map(|again| IfDiffers::Use(again.into())),
+            false => Ok(IfDiffers::LoadAgain(TabUse::New)),
+        }
+    };
+    let (load, base, control, again) =
+        tokio::try_join!(in_new_tab(it, cand, Some(load)), in_new_tab(it, old, base), second(old), again)?;
     if base.digest() == control.digest() {
         remembered::note(it, builds, &base, None, true);
     }
     let baseline = Baseline::new(base, Some(control), known(&load).await?.as_deref());
-    let mut judged =
-        rows::judge(it, sides, &baseline, load.clone(), IfDiffers::LoadAgain(TabUse::New)).await?;
+    let mut judged = rows::judge(it, sides, &baseline, load.clone(), again).await?;
     varying::excuse(it, old, &baseline, &mut judged.rows).await?;
     if load.digest() == judged.repeated {
         remembered::note(it, builds, &load, None, true);

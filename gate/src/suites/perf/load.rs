@@ -51,9 +51,8 @@ impl Measuring for Loading<'_> {
 
     /// One cold load of each arm is thrown away, so that its server has compressed its files.
     async fn prepare(&self, view: &View, row: &mut PerfRow, awaited: &mut Self::Kept) -> Result<()> {
-        let draws = self.long_runs(view, row).await?;
+        let (draws, delay) = tokio::try_join!(self.long_runs(view, row), self.delay(view))?;
         if row.fault.is_none() {
-            let delay = self.delay(view).await?;
             *awaited = draws.map(|gpu_frame| Awaited { gpu_frame, delay });
             let visits = [0, 1, 2].map(|arm| self.visit(arm, view, awaited[arm]));
             for (awaited, load) in awaited.iter_mut().zip(futures::future::try_join_all(visits).await?) {
