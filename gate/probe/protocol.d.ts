@@ -413,7 +413,6 @@ export interface ScopeProbe {
   catchUp(frames: number, frame_ms: number | null, resting: boolean): Idle | Promise<Idle>;
   startUp(): StartUp | Promise<StartUp>;
   setHidden(hidden: boolean): void | Promise<void>;
-
   setGpuFrameMs(ms: number): void | Promise<void>;
   list(numbered: number, shown: Array<string>): Listing | Promise<Listing>;
   readBuffer(image: number): Held | Promise<Held>;

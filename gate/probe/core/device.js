@@ -26,7 +26,7 @@ export function lacksExtension(extension) {
 export function emulateDevice(realm) {
   getter(realm.Document?.prototype, "hidden", () => device.hidden);
   getter(realm.Document?.prototype, "visibilityState", () => (device.hidden ? "hidden" : "visible"));
-  // The real window is smaller than the viewport.
+  // The real window has nothing to do with the viewport.
   if ("outerWidth" in realm) {
     getter(realm, "outerWidth", () => screen.width);
     getter(realm, "outerHeight", () => screen.height);

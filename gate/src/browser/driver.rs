@@ -45,11 +45,13 @@ pub struct Kind {
     pub scale: f64,
     pub svg: Svg,
     pub frame_rate: FrameRate,
+    /// What it spends on showing a frame counts.
+    pub is_timed: bool,
 }
 
 impl Kind {
     pub fn plain(scale: f64) -> Self {
-        Self { scale, svg: Svg::Still, frame_rate: FrameRate::Limited }
+        Self { scale, svg: Svg::Still, frame_rate: FrameRate::Limited, is_timed: false }
     }
 }
 

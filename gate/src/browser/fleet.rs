@@ -94,9 +94,9 @@ impl Fleet {
             Some(seats) => Some(seats.acquire_owned().await?),
             None => None,
         };
-        let browser = self
-            .browser(Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate })
-            .await?;
+        let is_timed = matches!(spec.task, Task::Time(_) | Task::Visit(_));
+        let kind = Kind { scale: view.viewport.scale, svg: spec.svg, frame_rate: spec.frame_rate, is_timed };
+        let browser = self.browser(kind).await?;
         let used = self.pool.take(side, view, spec);
         let needs_tap = side.site.upstream.is_some() || !matches!(spec.task, Task::Time(_));
         let tap = if needs_tap && used.is_none() { Some(side.server.tap().await?) } else { None };

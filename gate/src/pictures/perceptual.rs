@@ -148,3 +148,21 @@ fn least_error(base: [f64; 4], cand: [f64; 4], white: f64) -> f64 {
     let opacity = |pixel: [f64; 4]| if pixel[3].is_nan() { 0.0 } else { (pixel[3] / white).clamp(0.0, 1.0) };
     (opacity(base) - opacity(cand)).abs()
 }
+
+#[test]
+fn small_changes_have_the_error_that_they_have_in_the_whole_picture() {
+    let (width, height) = (540, 70);
+    let picture = |spots: &[usize]| {
+        let level = |at: usize| if spots.contains(&at) { 255 } else { (at * 7 % 200) as u8 };
+        let samples = (0..width * height).flat_map(|at| [level(at), 90, level(at), 255]).collect();
+        Buffer { width: width as u32, height: height as u32, samples: crate::load::Samples::U8(samples) }
+    };
+    let (base, whole) = (picture(&[]), Tile { columns: 0..width, rows: 0..height });
+    let places: [&[[usize; 2]]; 4] = [&[[0, 0]], &[[200, 35]], &[[505, 20], [470, 40]], &[[521, 69]]];
+    for spots in places {
+        let cand = picture(&Vec::from_iter(spots.iter().map(|[x, y]| y * width + x)));
+        let errors = evaluate(&whole.image(&base).unwrap(), &whole.image(&cand).unwrap(), None).unwrap();
+        let wanted = errors.pixels().iter().copied().map(f64::from).sum::<f64>() / base.pixels() as f64;
+        assert!((perceptual_mean(&base, &cand).unwrap() / wanted - 1.0).abs() < 1e-6, "{spots:?}");
+    }
+}

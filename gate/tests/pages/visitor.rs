@@ -27,6 +27,21 @@ fn a_desktop_has_a_mouse_and_a_phone_has_a_finger() {
 }
 
 #[test]
+fn the_window_and_the_screen_are_the_size_of_the_viewport() {
+    let facts = "[outerWidth, outerHeight, screen.width, screen.height, screenX, screen.orientation.type]\
+                 .concat(['display-mode: browser', 'max-device-width: 400px'].map((it) => matchMedia(`(${it})`).matches))";
+    let config = [
+        "path = '/visitor'\nviewports = ['1300x90@1.5']\n",
+        "[[scenario]]\nname = 'phone'\npath = '/visitor'\nviewports = ['390x500']\nemulate.phone = true\n",
+        "[[scenario]]\nname = 'resized'\npath = '/visitor'\nsteps = [{ resize = '200x300' }]\n",
+        &check("site", &format!("{facts}.join(' ')"), "1300 90 1300 90 0 landscape-primary true false"),
+        &check("phone", &format!("{facts}.join('/')"), "390/500/390/500/0/portrait-primary/true/true"),
+        &check("resized", &format!("{facts}.join('+')"), "200+300+200+300+0+portrait-primary+true+true"),
+    ];
+    assert_eq!(layouts(&config.concat()).run_dists(&["--suite", "checks"]).exits(0).report().checks.len(), 3);
+}
+
+#[test]
 fn routes_and_a_har_answer_pages_and_workers() {
     let entry = |method: &str, sent: &str, url: &str, content| {
         let headers = [json!({ "name": "Content-Encoding", "value": "br" })];

@@ -27,6 +27,7 @@ const ADVICE: [(&str, &str); 2] = [
          or run `sudo snap install chromium`",
     ),
 ];
+pub const FORCE_SOFTWARE: &str = "--use-angle=swiftshader";
 /// The first with all that the probe uses: it reads half-float 2D canvases.
 const OLDEST_VERSION: u32 = 137;
 /// Below this, a page's frames can exhaust `/dev/shm` and crash it. Docker's default is 64 MB.
@@ -82,7 +83,7 @@ const FLAGS: &[&str] = &[
 const MACOS_FLAGS: &[&str] = &["-AppleShowScrollBars", "Always"];
 
 /// Images stay on their first frame. A desktop has a mouse, though a headless browser finds none.
-const BLINK_SETTINGS: [&str; 6] = [
+const BLINK_SETTINGS: &[&str] = &[
     // The PDF viewer loads in real time.
     "pluginsEnabled=false",
     "imageAnimationPolicy=2",
@@ -116,9 +117,9 @@ const DISABLED_FEATURES: &[&str] = &[
 /// the one before it is rasterised, however many cores there are.
 const UNPACED: &[&str] = &["--disable-frame-rate-limit", "--disable-main-frame-before-activation"];
 
-/// Each frame is also drawn into the part of the page that fits the window, which nobody sees. With no room under its
-/// toolbar, a window gives no frames at all.
-const SMALL_WINDOW: &str = "--window-size=500,200";
+/// A headless Chrome still draws its window and toolbar, which in software is a third of a load. A window that fills a
+/// tiny screen has no toolbar, and shows next to none of its page. The page is told that it is in an ordinary tab.
+const TINY_SCREEN: &[&str] = &["--screen-info={32x32}", "--blink-settings=displayModeOverride=1"];
 
 /// The policy that keeps animated images on their first frame stops SVG animations too, so a page that has one gets a
 /// browser without it. There the probe stops images by CSS, in a Chrome that has that feature.
@@ -143,10 +144,16 @@ impl Launcher for ChromeLauncher {
         Abilities { browser: CHROME, lacks: &[], seats: None }
     }
 
-    async fn start(&self, Kind { scale, svg, frame_rate }: Kind) -> anyhow::Result<Arc<dyn Browser>> {
+    async fn start(
+        &self,
+        Kind { scale, svg, frame_rate, is_timed }: Kind,
+    ) -> anyhow::Result<Arc<dyn Browser>> {
         let (launch, mut renderer_flags) = (&self.launch, self.renderer_flags.to_vec());
         renderer_flags.extend(SVG_ANIMATIONS.iter().filter(|_| svg == Svg::Animated));
         renderer_flags.extend(UNPACED.iter().filter(|_| frame_rate == FrameRate::Unlimited));
+        let is_software = renderer_flags.contains(&FORCE_SOFTWARE);
+        let fills_screen = cfg!(target_os = "linux") && is_software && !launch.headed && !is_timed;
+        renderer_flags.extend(TINY_SCREEN.iter().filter(|_| fills_screen));
         let (program, profile) = (launch.find(CHROME)?, launch::new_profile(CHROME)?);
         let hosts = launch.allow_hosts.iter().filter_map(|host| host.split(':').next());
         let resolvable: String = hosts.map(|host| format!(", EXCLUDE {host}")).collect();
@@ -157,28 +164,26 @@ impl Launcher for ChromeLauncher {
         } else {
             &[]
         });
-        let own = renderer_flags.iter().filter_map(|flag| flag.strip_prefix("--blink-settings="));
-        command.arg(format!(
-            "--blink-settings={}",
-            Vec::from_iter(BLINK_SETTINGS.into_iter().chain(own)).join(",")
-        ));
         command.arg(format!("--user-data-dir={}", profile.display()));
         command.arg(format!("--force-device-scale-factor={scale}"));
         command.arg(format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1{resolvable}"));
         command.args((!launch.headed).then_some("--headless"));
-        command.args((!launch.headed && frame_rate != FrameRate::Unlimited).then_some(SMALL_WINDOW));
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.args(is_small(Path::new("/dev/shm")).then_some("--disable-dev-shm-usage"));
         command.args(&launch.args);
-        // Chrome heeds only the last such list.
-        let more = launch.args.iter().filter_map(|flag| flag.strip_prefix("--disable-features="));
-        let disabled = Vec::from_iter(DISABLED_FEATURES.iter().copied().chain(more));
-        command.arg(format!("--disable-features={}", disabled.join(",")));
+        // Chrome heeds only the last list of each kind.
+        for (name, own) in [("--blink-settings=", BLINK_SETTINGS), ("--disable-features=", DISABLED_FEATURES)]
+        {
+            let flags = renderer_flags.iter().copied().chain(launch.args.iter().map(String::as_str));
+            let more = flags.filter_map(|flag| flag.strip_prefix(name));
+            command.arg(format!("{name}{}", Vec::from_iter(own.iter().copied().chain(more)).join(",")));
+        }
 
         let failed = || launch::did_not_start(&program);
         let (processes, url) = launch::spawn(command, &profile, &ADVICE).await.with_context(failed)?;
-        let chrome = Chrome::connect(&url, processes, launch.allow_hosts.clone(), self.replies.clone());
-        let chrome = chrome.await.with_context(failed)?;
+        let (hosts, replies) = (launch.allow_hosts.clone(), self.replies.clone());
+        let chrome =
+            Chrome::connect(&url, processes, hosts, replies, fills_screen).await.with_context(failed)?;
         launch::refuse_if_old(
             &program,
             &chrome.version().await.with_context(failed)?,

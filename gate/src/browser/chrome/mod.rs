@@ -11,4 +11,5 @@ mod scopes;
 mod ways;
 mod workers;
 
-pub use ways::{FORCE_SOFTWARE, start_chrome};
+pub use launch::FORCE_SOFTWARE;
+pub use ways::start_chrome;

@@ -5,6 +5,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::emulation::ScreenOrientation;
+use chromiumoxide::cdp::browser_protocol::emulation::ScreenOrientationType::{
+    LandscapePrimary, PortraitPrimary,
+};
 use chromiumoxide::cdp::browser_protocol::target::{DisposeBrowserContextParams, TargetId};
 use chromiumoxide::cdp::browser_protocol::{animation, emulation, log, network, page, performance, storage};
 use chromiumoxide::cdp::js_protocol::debugger;
@@ -132,7 +136,14 @@ impl Page for CdpPage {
     }
 
     async fn resize(&self, emulate: &Emulate, Viewport { size, scale }: Viewport) -> Result<(), Fault> {
+        let orientation = match size.width > size.height {
+            true => ScreenOrientation::new(LandscapePrimary, if emulate.phone { 90 } else { 0 }),
+            false => ScreenOrientation::new(PortraitPrimary, 0),
+        };
         let metrics = emulation::SetDeviceMetricsOverrideParams {
+            screen_orientation: Some(orientation),
+            position_x: Some(0),
+            position_y: Some(0),
             screen_width: Some(size.width.into()),
             screen_height: Some(size.height.into()),
             ..emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, scale, emulate.phone)

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use chromiumoxide::cdp::browser_protocol::target::{
-    AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams,
+    AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, WindowState,
 };
 
 use super::connection::Cdp;
@@ -24,6 +24,8 @@ pub(super) struct Chrome {
     audiences: Audiences,
     allow_hosts: Vec<String>,
     user_agent: String,
+    /// Whether its windows do.
+    fills_screen: bool,
     _processes: Group,
 }
 
@@ -33,6 +35,7 @@ impl Chrome {
         processes: Group,
         allow_hosts: Vec<String>,
         replies: Arc<Replies>,
+        fills_screen: bool,
     ) -> anyhow::Result<Self> {
         let (browser, audiences) = (Cdp::connect(url).await?, Audiences::default());
         let (parent, known) = (browser.clone(), audiences.clone());
@@ -49,7 +52,7 @@ impl Chrome {
         }));
         browser.order(attach_to(&["shared_worker", "service_worker"])).await?;
         let user_agent = browser.call(GetVersionParams {}).await?.user_agent;
-        Ok(Self { browser, audiences, allow_hosts, user_agent, _processes: processes })
+        Ok(Self { browser, audiences, allow_hosts, user_agent, fills_screen, _processes: processes })
     }
 }
 
@@ -74,8 +77,12 @@ impl Browser for Chrome {
         let context = Context { browser: browser.clone(), audiences: self.audiences.clone(), id: id.clone() };
         let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
         browser.send(SetDownloadBehaviorParams { browser_context_id: Some(id.clone()), ..no_downloads });
-        let blank =
-            CreateTargetParams { browser_context_id: Some(id), ..CreateTargetParams::new("about:blank") };
+        let blank = CreateTargetParams {
+            browser_context_id: Some(id),
+            new_window: self.fills_screen.then_some(true),
+            window_state: self.fills_screen.then_some(WindowState::Fullscreen),
+            ..CreateTargetParams::new("about:blank")
+        };
         let target = browser.call(blank).await?.target_id;
         let attached =
             browser.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use ground_gate_scenes::{Browser, Config, Plan};
 
-use super::launch::ChromeLauncher;
+use super::launch::{ChromeLauncher, FORCE_SOFTWARE};
 use crate::browser::fleet::Fleet;
 use crate::browser::launch::Launch;
 use crate::browser::renderer::WebGpu;
@@ -15,7 +15,6 @@ use crate::browser::replies::Replies;
 
 pub type Flags = &'static [&'static str];
 
-pub const FORCE_SOFTWARE: &str = "--use-angle=swiftshader";
 /// On Linux a WebGPU canvas needs the compositor on Vulkan, and loses its device without.
 const ON_VULKAN: &str = "--enable-features=Vulkan";
 /// In the order that they are tried.
