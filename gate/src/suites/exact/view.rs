@@ -136,7 +136,8 @@ async fn in_both(it: Subject<'_>, builds: Builds<'_>) -> Result<Judged> {
 
     let second = async |side| it.second_load(side, Random::default(), TabUse::New).await;
     // A candidate that is known to differ need not wait for the base to be loaded again.
-    let differs = load.digest().zip(of_base).is_some_and(|(own, of_base)| own != of_base);
+    let differs =
+        !load.in_used_tab && load.digest().zip(of_base).is_some_and(|(own, of_base)| own != of_base);
     let again = async {
         match differs {
             true => second(cand).await.map(|again| IfDiffers::Use(again.into())),
