@@ -28,6 +28,7 @@ import { expireCookies, governCookies } from "./cookies.js";
 import { scrollToCoveredBar } from "./covering.js";
 import { documents, findAll, findAllVisible, findVisible, locate, noteShadow, watchDom } from "./dom.js";
 import { isEasing, noteEasing } from "./easing.js";
+import { settleFirstStyles } from "./first-styles.js";
 import { follow, followed } from "./follow.js";
 import { resized, scrollRested } from "./input.js";
 import { label, requestIcons } from "./label.js";
@@ -133,6 +134,7 @@ const probe = {
       governVideos,
       governAudio,
       settleScrollbar,
+      settleFirstStyles,
       governRefresh,
       watchAwaiting,
       watchPlacement,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ground_gate_reports::Verdict::{Fail, Incomplete, Pass};
 use ground_gate_reports::{Api, Wait};
 
+use crate::support::Sandbox;
 use crate::{case, fixtures, verdicts, verdicts_under};
 
 /// What a page saw of each name. It must be the same in both builds, and their pictures too.
@@ -133,4 +134,36 @@ fn a_flash_is_incomplete_under_ulp() {
 #[test]
 fn a_stream_for_each_call_site_decides_where_only_a_call_was_added() {
     verdicts("", &[("stars-after-an-id", Pass, "a stream for each call site, decided this view")]);
+}
+
+#[test]
+fn a_transition_that_a_loading_script_sets_off_always_runs() {
+    let dim = "document.querySelector('p').className = 'dim'";
+    let pages = [
+        ("inline", format!("<p>a</p><script>{dim}</script>"), 1),
+        ("deferred", "<script defer src=dim.js></script><p>a</p>".into(), 1),
+        ("parsed", format!("<script>addEventListener('DOMContentLoaded', () => {dim})</script><p>a</p>"), 1),
+        (
+            "made",
+            "<body><script>p = document.body.appendChild(new Image())</script><script>p.className = 'dim'</script>"
+                .into(),
+            1,
+        ),
+        ("made-so", "<body><script>document.body.appendChild(new Image()).className = 'dim'</script>".into(), 0),
+        ("in-the-head", "<script>document.documentElement.className = 'dim'</script><p>a</p>".into(), 0),
+    ];
+    let (sandbox, mut config) = (Sandbox::new(), "version = 1\nsoftware.allow = true\n".to_owned());
+    sandbox
+        .write("site/dim.js", dim)
+        .write("site/a.css", "* { transition: opacity 9s } .dim { opacity: 0.5 }");
+    for (name, markup, running) in &pages {
+        let head = "<!doctype html><script>document.body</script><link rel=stylesheet href=a.css>";
+        sandbox.write(&format!("site/{name}.html"), format!("{head}{markup}"));
+        config += &format!(
+            "[[scenario]]\nname = '{name}'\npath = '/{name}'\n[[check]]\nname = '{name}-runs'\ncase = '{name}'\n\
+             value = 'document.getAnimations().length'\nequals = {running}\n"
+        );
+    }
+    let run = sandbox.write("ground-gate.toml", config).run(&["--base-dist", "site", "--cand-dist", "site"]);
+    assert_eq!(run.exits(0).report().checks.len(), pages.len());
 }
