@@ -142,7 +142,7 @@ fn a_transition_that_a_loading_script_sets_off_always_runs() {
     let pages = [
         ("inline", format!("<p>a</p><script>{dim}</script>"), 1),
         ("deferred", "<script defer src=dim.js></script><p>a</p>".into(), 1),
-        ("parsed", format!("<script>addEventListener('DOMContentLoaded', () => {dim})</script><p>a</p>"), 1),
+        ("parsed", "<p>a</p>".into(), 1),
         (
             "made",
             "<body><script>p = document.body.appendChild(new Image())</script><script>p.className = 'dim'</script>"
@@ -150,14 +150,25 @@ fn a_transition_that_a_loading_script_sets_off_always_runs() {
             1,
         ),
         ("made-so", "<body><script>document.body.appendChild(new Image()).className = 'dim'</script>".into(), 0),
+        (
+            "kept",
+            "<body><script type=module>const { body } = document; await 0; await 0; const p = body.appendChild(new Image());\
+             await 0; await 0; p.className = 'dim'</script>"
+                .into(),
+            1,
+        ),
+        ("image", "<img src='data:,' onerror=\"this.className = 'dim'\">".into(), 1),
         ("in-the-head", "<script>document.documentElement.className = 'dim'</script><p>a</p>".into(), 0),
     ];
     let (sandbox, mut config) = (Sandbox::new(), "version = 1\nsoftware.allow = true\n".to_owned());
     sandbox
         .write("site/dim.js", dim)
         .write("site/a.css", "* { transition: opacity 9s } .dim { opacity: 0.5 }");
+    let sheets = "<link rel=stylesheet href=a.css><link rel=stylesheet href=https://fonts.invalid/a.css>";
     for (name, markup, running) in &pages {
-        let head = "<!doctype html><script>document.body</script><link rel=stylesheet href=a.css>";
+        let early =
+            format!("if (location.pathname == '/parsed') addEventListener('DOMContentLoaded', () => {dim})");
+        let head = format!("<!doctype html><script>{early}</script>{sheets}");
         sandbox.write(&format!("site/{name}.html"), format!("{head}{markup}"));
         config += &format!(
             "[[scenario]]\nname = '{name}'\npath = '/{name}'\n[[check]]\nname = '{name}-runs'\ncase = '{name}'\n\
