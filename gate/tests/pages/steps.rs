@@ -30,7 +30,7 @@ fn a_change_below_the_fold_shows_to_a_scroll_a_full_page_and_an_element() {
         case("masked", "full_page = true\nmasks = ['#foot']"),
     ];
     let views = fixtures(&cases.concat()).run_dists(&[]).exits(1).report().views;
-    let seen: Vec<_> = (views.iter())
+    let seen: Vec<_> = (views.iter().filter(|view| view.added.is_none()))
         .map(|view| (&*view.name, view.verdict, view.buffers[0].base.as_ref().unwrap().height))
         .collect();
     let expected = [
