@@ -12,7 +12,7 @@ use super::tab::Tab;
 use crate::load::{LoadSpec, Side, TabUse};
 
 /// A tab is closed after so many loads, which bounds what its process can leak.
-const MOST_LOADS: u32 = 100;
+const MOST_LOADS: u32 = 50;
 const MOST_TABS: usize = 32;
 
 struct Idle {
